@@ -1,0 +1,1 @@
+"""The networks: discriminator, gate and filler, over one shared backbone."""

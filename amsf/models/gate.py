@@ -1,0 +1,82 @@
+"""The gate generator (Eq. 1), and the rule that turns its scores and an α into masks.
+
+A word's score is its gate's logit at REFERENCE_ALPHA. Another α shifts every logit alike, so one
+encoder pass serves every α, and masks only grow with it.
+
+Shapes: B sentences, T tokens, W the backbone's width.
+"""
+
+import math
+from collections.abc import Mapping
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from amsf.models.architecture import GateShape
+from amsf.models.backbone import Backbone
+from amsf.models.encoder import Encoder
+from amsf.models.vocabulary import Batch
+
+REFERENCE_ALPHA = 0.2
+# The score of names, numbers, links and punctuation: a gate of 1 at every α.
+PROTECTED = 30.0
+
+
+def mean_state(states: Tensor, present: Tensor) -> Tensor:
+    """The h̄ of Eq. 1: [B, T, W] → [B, W]."""
+    return (states * present[..., None]).sum(1) / present.sum(1, keepdim=True)
+
+
+def gate_logits(words: Tensor, sentence: Tensor) -> Tensor:
+    """hᵀh̄, whose sigmoid is the gate (Eq. 1): [B, T, W] and [B, W] → [B, T]."""
+    return (words * sentence[:, None]).sum(-1)
+
+
+class Gate(nn.Module):
+    def __init__(self, backbone: Backbone, shape: GateShape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.encoder = Encoder(backbone, shape.tuning)
+        if shape.projection_size is not None:
+            self.word_side = nn.Linear(backbone.width, shape.projection_size)
+            self.sentence_side = nn.Linear(backbone.width, shape.projection_size)
+            # Starts as a test of the word alone; the sentence's say is learnt.
+            self.sentence_side.weight.data *= 0.1
+            nn.init.normal_(self.sentence_side.bias)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """[B, T] scores. Low means stylistic."""
+        return self.score_states(self.encoder(batch.pieces), batch)
+
+    def score_states(self, states: Tensor, batch: Batch) -> Tensor:
+        sentence = mean_state(states, batch.present)
+        if self.shape.projection_size is None:
+            scores = gate_logits(states, sentence)
+        else:
+            scores = gate_logits(functional.gelu(self.word_side(states)).float(), self.sentence_side(sentence))
+            scores = scores / math.sqrt(self.shape.projection_size) + 1
+        return scores.float().masked_fill(~batch.editable, PROTECTED)
+
+    def logits_at(self, scores: Tensor, alphas: Tensor) -> Tensor:
+        """scores: [B, T]; alphas: [B]"""
+        return scores - self.shape.alpha_slope * torch.log(alphas / REFERENCE_ALPHA)[:, None]
+
+    def cut(self, alpha: float) -> float:
+        """The score under which a word is stylistic enough for `alpha`."""
+        return self.shape.cut + self.shape.alpha_slope * math.log(alpha / REFERENCE_ALPHA) if alpha else -math.inf
+
+    def entry_alphas(self, scores: Mapping[int, float], word_count: int) -> dict[int, float]:
+        """For each position that some α masks, the least such α, most stylistic first.
+
+        The first is always masked. A later one must be under the cut, and within round(α·n).
+        """
+        entries = {}
+        for rank, position in enumerate(sorted(scores, key=scores.__getitem__)):
+            excess = min(scores[position] - self.shape.cut, PROTECTED)
+            under_cut = REFERENCE_ALPHA * math.exp(excess / self.shape.alpha_slope)
+            within_count = (rank + 0.5) / word_count + 1e-9
+            entry = math.ceil(max(under_cut, within_count) * 1000) / 1000 if rank else 0.0
+            if entry <= 1:
+                entries[position] = entry
+        return entries

@@ -1,0 +1,31 @@
+"""Every network of one model, over one vocabulary and one backbone."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from amsf.models.architecture import Architecture
+from amsf.models.backbone import load_backbone
+from amsf.models.discriminator import Discriminator
+from amsf.models.filler import Filler
+from amsf.models.gate import Gate
+from amsf.models.vocabulary import Vocabulary
+
+
+class Networks(nn.Module):
+    def __init__(self, architecture: Architecture, words: Sequence[str], device: torch.device) -> None:
+        super().__init__()
+        self.architecture = architecture
+        self.device = device
+        self.backbone = load_backbone(architecture.backbone, device)
+        self.vocabulary = Vocabulary(words, self.backbone)
+        self.discriminator = Discriminator(self.vocabulary, architecture.embedding_size, architecture.gru_size)
+        self.gate = Gate(self.backbone, architecture.gate)
+        self.filler = Filler(self.vocabulary, architecture.filler, architecture.word_correction_size)
+        self.to(device).eval()
+
+    def own_weights(self, network: nn.Module) -> dict[str, Tensor]:
+        """What training may change in `network`: everything but the backbone's shared tensors."""
+        shared = self.backbone.shared_weights
+        return {name: weight for name, weight in network.named_parameters() if id(weight) not in shared}

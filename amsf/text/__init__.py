@@ -1,0 +1,1 @@
+"""Words with offsets, sentences, and splicing edits back into the original."""

@@ -1,0 +1,48 @@
+"""Tells names, which must stay, from words capitalised for emphasis, which may change."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from amsf.text.tokens import Kind, Token
+
+_VERBS = frozenset({"is", "was", "are", "were", "has", "had", "isn't", "wasn't"})
+# A lone capitalised word after one of these is stressed ("was Awful"), not named ("at Paradise").
+_BEFORE_EMPHASIS = _VERBS | {"it's", "a", "an", "so", "very", "really", "just", "not", "too", "i", "we"}
+_HEADLINE_SHARE = 0.75
+
+
+def mark_names(sentence: Sequence[Token]) -> tuple[Token, ...]:
+    words = [token for token in sentence if token.editable and not _is_first_person(token)]
+    headline = sum(word.text[0].isupper() for word in words) > _HEADLINE_SHARE * len(words)
+    return tuple(
+        replace(token, kind=Kind.NAME) if token.editable and _is_name(sentence, index, headline) else token
+        for index, token in enumerate(sentence)
+    )
+
+
+def _is_first_person(token: Token) -> bool:
+    return token.key.partition("'")[0] == "i"
+
+
+def _is_capitalised(token: Token) -> bool:
+    return token.editable and token.text[0].isupper() and not token.text.isupper() and not _is_first_person(token)
+
+
+def _is_name(sentence: Sequence[Token], index: int, headline: bool) -> bool:
+    token = sentence[index]
+    if not _is_capitalised(token):
+        return False
+    stem, _, clitic = token.key.partition("'")
+    if clitic == "s" and stem not in {"it", "that", "there", "he", "she", "what", "here", "let", "who"}:
+        return True
+    if headline:
+        return False
+    end = index + 1
+    while end < len(sentence) and _is_capitalised(sentence[end]):
+        end += 1
+    alone = end == index + 1
+    before = sentence[index - 1] if index else None
+    if before is None or not (before.is_word or before.key in {".", "&"}):
+        # At the start of a clause: "Happy Dragon was closed", but not "Great Mexican food".
+        return not alone and end < len(sentence) and sentence[end].key in _VERBS
+    return not (alone and before.key in _BEFORE_EMPHASIS)

@@ -1,0 +1,92 @@
+"""Phase 2: the gate learns to hide a sentence's style from the discriminator (Eq. 1, 2, 6).
+
+Shapes: B sentences, T tokens.
+"""
+
+import copy
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.func import functional_call
+
+from amsf.models.discriminator import Discriminator, gated_embeddings
+from amsf.models.gate import REFERENCE_ALPHA
+from amsf.models.networks import Networks
+from amsf.models.vocabulary import Batch
+from amsf.text.sentences import Sentence
+from amsf.training import losses as equations
+from amsf.training.batches import paired_batches
+from amsf.training.discriminator import labelled_batch
+from amsf.training.loop import Losses, Phase
+from amsf.training.settings import GateTraining
+
+# With other words hidden at random, a word shows its evidence even when its neighbours say the same.
+_CONTEXT_DROPOUT = 0.3
+# Unclipped, the few strongest words would outweigh all the milder ones.
+_MAX_EVIDENCE = 1.5
+_TEMPERATURE = 0.1
+
+
+def draw_alphas(count: int, low: float, high: float, device: torch.device) -> Tensor:
+    return torch.empty(count, device=device).uniform_(math.log(low), math.log(high)).exp()
+
+
+@torch.no_grad()
+def word_evidence(discriminator: Discriminator, batch: Batch, kept: Tensor) -> Tensor:
+    """[B, T]: how far the discriminator's log-odds move when one word's gate is flipped in `kept` [B, T]."""
+    length = kept.shape[1]
+    flips = torch.eye(length + 1, length, dtype=torch.bool, device=kept.device)  # the last row flips none
+    margins = discriminator.under_gates(batch, kept[:, None] ^ flips).float().diff()[..., 0]  # [B, T + 1]
+    return (margins[:, :-1] - margins[:, -1:]).abs().clamp(max=_MAX_EVIDENCE) * batch.editable
+
+
+def train_gate(
+    phase: Phase, networks: Networks, sentences: Sequence[Sequence[Sentence]], settings: GateTraining
+) -> None:
+    gate = networks.gate
+    weights = networks.own_weights(gate)
+    # A learnable adversary is a copy: the later phases need the discriminator as it was.
+    adversary = copy.deepcopy(networks.discriminator, {id(networks.vocabulary): networks.vocabulary}).train()
+    if settings.learnable_discriminator:
+        weights |= dict(adversary.named_parameters(prefix="adversary"))
+    budget_loss = equations.gate_budget_loss if settings.printed_budget else equations.gate_ceiling_loss
+
+    def losses(step: Sequence[list[Sentence]]) -> Losses:
+        batch, styles = labelled_batch(networks, step)
+        alphas = draw_alphas(len(styles), *settings.alpha_range, phase.device)
+        logits = gate.logits_at(gate(batch), alphas)
+        gates = logits.sigmoid()
+        kept = torch.rand_like(gates) < gates
+        if settings.printed_adversary:
+            frozen = {name: weight.detach() for name, weight in adversary.named_parameters()}
+            embeddings = gated_embeddings(adversary.embed(batch).detach(), gates)
+            hidden = equations.discriminator_loss(functional_call(adversary, frozen, (embeddings, batch.present)), styles)
+        else:
+            evidence = word_evidence(adversary, batch, kept & (torch.rand_like(gates) >= _CONTEXT_DROPOUT))
+            hidden = equations.concealment(logits, evidence, settings.mask_price * REFERENCE_ALPHA / alphas, _TEMPERATURE)
+        budget = budget_loss(gates, batch.word_counts, alphas, settings.budget_strength)
+        loss = equations.adversarial_loss(hidden, budget, settings.discriminator_weight, settings.gate_weight)
+        if settings.learnable_discriminator:
+            loss = loss + equations.discriminator_loss(adversary.under_gates(batch, kept[:, None])[:, 0], styles)
+        return {"loss": loss, "masks": (1 - gates).sum(1).mean()}
+
+    gate.train()
+    steps = paired_batches(sentences, settings.schedule, phase.rng())
+    phase.optimise(weights, steps, losses, settings.schedule.learning_rate)
+    gate.eval()
+
+
+@torch.no_grad()
+def gate_masks(networks: Networks, batch: Batch, alphas: Tensor) -> tuple[Tensor, Tensor]:
+    """The trained gate's masks [B, T] at `alphas` [B], and among them each sentence's first."""
+    gate = networks.gate
+    scores = gate(batch)
+    entries = torch.full(scores.shape, math.inf)
+    for row, (own, word_count) in enumerate(zip(scores.tolist(), batch.word_counts.tolist(), strict=True)):
+        if min(own) < gate.shape.neutral_cut:
+            for position, entry in gate.entry_alphas(dict(enumerate(own)), word_count).items():
+                entries[row, position] = entry
+    entries = entries.to(scores.device)
+    return entries <= alphas[:, None], entries == 0

@@ -1,0 +1,1 @@
+"""From a text to its rewrite: reading, masking, the decoders, and the result."""

@@ -1,0 +1,45 @@
+"""The steps of a transfer, apart, so that the app can read a text once and mask it at many α."""
+
+from collections.abc import Mapping, Sequence
+
+import torch
+
+from amsf.devices import mixed_precision
+from amsf.models.networks import Networks
+from amsf.transfer import paper_decoder, search_decoder
+from amsf.transfer.assembly import assemble
+from amsf.transfer.masking import Plan, plan_text
+from amsf.transfer.options import Options, check_overrides
+from amsf.transfer.reading import Reading, read_texts
+from amsf.transfer.results import Result
+
+Overrides = Mapping[int, str | None] | None
+
+_DECODERS = {"paper": paper_decoder.decode, "search": search_decoder.decode}
+
+
+class Engine:
+    def __init__(self, networks: Networks, styles: tuple[str, str]) -> None:
+        self.networks = networks
+        self.styles = styles
+
+    def read(self, texts: Sequence[str]) -> list[Reading]:
+        with torch.inference_mode(), mixed_precision(self.networks.device, training=False):
+            return read_texts(self.networks, texts)
+
+    def plan(self, reading: Reading, target: int | None, options: Options, overrides: Overrides = None) -> list[Plan]:
+        """Runs no network."""
+        word_count = sum(sentence.word_count for sentence in reading.sentences)
+        return plan_text(self.networks.gate, reading, target, options, check_overrides(overrides, word_count))
+
+    def rewrite(self, readings: Sequence[Reading], options: Options, overrides: Overrides = None) -> list[Result]:
+        targets = [1 - reading.style if options.target is None else options.target for reading in readings]
+        plans = [self.plan(r, target, options, overrides) for r, target in zip(readings, targets, strict=True)]
+        work = [[number for number, plan in enumerate(own) if plan.entries or plan.overrides] for own in plans]
+        flat = [own[number] for own, numbers in zip(plans, work, strict=True) for number in numbers]
+        with torch.inference_mode(), mixed_precision(self.networks.device, training=False):
+            rewrites = iter(_DECODERS[options.decoder](self.networks, flat, options.alpha, options.top_k))
+        return [
+            assemble(reading, own, {n: next(rewrites) for n in numbers}, target, self.styles[target], options)
+            for reading, own, numbers, target in zip(readings, plans, work, targets, strict=True)
+        ]

@@ -1,0 +1,89 @@
+"""The Python interface."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+
+from amsf.checkpoint import load_checkpoint, locate
+from amsf.devices import choose_device
+from amsf.errors import AMSFError
+from amsf.transfer.assembly import masked_words
+from amsf.transfer.engine import Engine
+from amsf.transfer.options import Options, check_options
+from amsf.transfer.results import Result, Word
+
+_TEXTS_AT_ONCE = 256
+
+
+class AMSF:
+    """A trained model for one pair of styles. Make one with `from_pretrained`; threads may share it."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @classmethod
+    def from_pretrained(cls, name: str | os.PathLike[str], device: str | None = None) -> "AMSF":
+        """Loads a bundled name, a folder or a Hub id, on `device` or else the best one present."""
+        config, networks = load_checkpoint(locate(name), choose_device(device))
+        return cls(Engine(networks, config.styles))
+
+    @property
+    def styles(self) -> tuple[str, str]:
+        return self._engine.styles
+
+    def transfer(
+        self,
+        text: str,
+        to: str | None = None,
+        *,
+        alpha: float | str = "auto",
+        decoder: str = "search",
+        keep: Iterable[str] = (),
+        overrides: Mapping[int, str | None] | None = None,
+        top_k: int = 5,
+    ) -> Result:
+        """Rewrites `text` in the style `to`, or in the opposite of its own.
+
+        alpha: at most max(1, round(α·n)) of a sentence's n words are masked; "auto" is the least that works.
+        decoder: "search", or "paper" for one word a mask in one greedy pass.
+        keep: words or phrases that stay as they are.
+        overrides: an index into the result's words → its replacement, or None to force a mask.
+        top_k: how many candidates each masked word reports.
+        """
+        options = check_options(self.styles, to, alpha, decoder, keep, top_k)
+        return self._engine.rewrite(self._engine.read([_text(text)]), options, overrides)[0]
+
+    def transfer_many(
+        self,
+        texts: Iterable[str],
+        to: str | None = None,
+        *,
+        alpha: float | str = "auto",
+        decoder: str = "search",
+        keep: Iterable[str] = (),
+        top_k: int = 5,
+    ) -> Iterator[Result]:
+        """`transfer` for each text: lazy, batched, and in input order."""
+        if isinstance(texts, str):
+            raise AMSFError("transfer_many takes a sequence of texts. For one text, use transfer.")
+        return self._stream(iter(texts), check_options(self.styles, to, alpha, decoder, keep, top_k))
+
+    def mask(self, text: str, alpha: float = 0.2, *, keep: Iterable[str] = ()) -> tuple[Word, ...]:
+        """The words of `text` with their gates, masked at `alpha` whichever style they have. Fills nothing."""
+        options = check_options(self.styles, None, alpha, "paper", keep, 0)
+        [reading] = self._engine.read([_text(text)])
+        if options.alpha is None:
+            raise AMSFError("mask needs alpha as a number: 'auto' depends on the fills. Use transfer for that.")
+        if reading.skipped and text.strip():
+            raise AMSFError(reading.skipped)
+        return masked_words(self._engine.plan(reading, None, options), options.alpha)
+
+    def _stream(self, texts: Iterator[str], options: Options) -> Iterator[Result]:
+        while chunk := [_text(text) for text in islice(texts, _TEXTS_AT_ONCE)]:
+            yield from self._engine.rewrite(self._engine.read(chunk), options)
+
+
+def _text(text: object) -> str:
+    if not isinstance(text, str):
+        raise AMSFError(f"A text must be a str, not {type(text).__name__} ({text!r:.40}).")
+    return text

@@ -1,0 +1,1 @@
+from amsf.transfer.paper_decoder import decode
