@@ -59,7 +59,8 @@ def write_whole(path: Path, content: bytes) -> None:
 
 
 def save_weights(weights: Mapping[str, Tensor], path: Path) -> None:
-    write_whole(path, save({name: weight.detach().half().cpu().contiguous() for name, weight in weights.items()}))
+    halved = {name: weight.half() if weight.is_floating_point() else weight for name, weight in weights.items()}
+    write_whole(path, save({name: weight.detach().cpu().contiguous() for name, weight in halved.items()}))
 
 
 def load_weights(weights: Mapping[str, Tensor], path: Path) -> None:

@@ -19,6 +19,7 @@ class GateShape:
     alpha_slope: float  # how far every logit falls when α grows by a factor of e
     cut: float  # at the reference α, a word that scores under this is masked
     neutral_cut: float  # a sentence with no score under this is neutral
+    neutral_slope: float  # how far that cut rises for each nat by which the discriminator is sure
 
 
 @dataclass(frozen=True)
@@ -29,3 +30,7 @@ class Architecture:
     gate: GateShape
     filler: Tuning
     word_correction_size: int  # rank of the output head's learnt correction
+    language_embedding_size: int
+    language_hidden_size: int
+    editor: Tuning
+    phrases: int  # how many phrases the editor may learn

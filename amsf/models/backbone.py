@@ -30,7 +30,10 @@ class Backbone:
     def __init__(self, name: str, device: torch.device) -> None:
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
-            model = AutoModelForMaskedLM.from_pretrained(name, dtype=torch.float32, use_safetensors=True)
+            # On sentences this short, fused attention is the slower kind on a CPU, most of all backwards.
+            model = AutoModelForMaskedLM.from_pretrained(
+                name, dtype=torch.float32, use_safetensors=True, attn_implementation="eager"
+            )
         except (OSError, ValueError) as error:
             raise AMSFError(
                 f"Cannot load the backbone {name!r}. It is downloaded from huggingface.co on first use: "

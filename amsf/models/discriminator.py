@@ -3,6 +3,8 @@
 Shapes: B sentences, T tokens, E embedding size, V words in the vocabulary.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -44,6 +46,12 @@ class Discriminator(nn.Module):
     def embed(self, batch: Batch) -> Tensor:
         """[B, T, E]"""
         return self.learnt(batch.words) + self._project(self.vocabulary.backbone.embed(batch.pieces))
+
+    def embed_keys(self, keys: Sequence[str]) -> Tensor:
+        """[keys, E]"""
+        backbone = self.vocabulary.backbone
+        words = torch.tensor([self.vocabulary.id_of(key) for key in keys], device=backbone.device)
+        return self.learnt(words) + self._project(backbone.embed(backbone.pieces(keys)))
 
     def word_embeddings(self) -> Tensor:
         """[V, E], the v_j of Eq. 10."""

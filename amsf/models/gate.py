@@ -64,19 +64,32 @@ class Gate(nn.Module):
 
     def cut(self, alpha: float) -> float:
         """The score under which a word is stylistic enough for `alpha`."""
-        return self.shape.cut + self.shape.alpha_slope * math.log(alpha / REFERENCE_ALPHA) if alpha else -math.inf
+        if alpha in (0, 1):
+            return math.inf if alpha else -math.inf
+        return self.shape.cut + self.shape.alpha_slope * math.log(_stretched(alpha) / REFERENCE_ALPHA)
+
+    def neutral_cut(self, margin: float) -> float:
+        """A sentence with no score under this is neutral. `margin` is the discriminator's log-odds for it."""
+        return self.shape.neutral_cut + self.shape.neutral_slope * abs(margin)
 
     def entry_alphas(self, scores: Mapping[int, float], word_count: int) -> dict[int, float]:
-        """For each position that some α masks, the least such α, most stylistic first.
+        """For each position, the least α that masks it, most stylistic first.
 
         The first is always masked. A later one must be under the cut, and within round(α·n).
         """
         entries = {}
         for rank, position in enumerate(sorted(scores, key=scores.__getitem__)):
             excess = min(scores[position] - self.shape.cut, PROTECTED)
-            under_cut = REFERENCE_ALPHA * math.exp(excess / self.shape.alpha_slope)
+            under_cut = _unstretched(REFERENCE_ALPHA * math.exp(excess / self.shape.alpha_slope))
             within_count = (rank + 0.5) / word_count + 1e-9
-            entry = math.ceil(max(under_cut, within_count) * 1000) / 1000 if rank else 0.0
-            if entry <= 1:
-                entries[position] = entry
+            entries[position] = math.ceil(max(under_cut, within_count) * 1000) / 1000 if rank else 0.0
         return entries
+
+
+def _stretched(alpha: float) -> float:
+    """Past one half, where the gate is not trained, the scale runs to infinity, so that α = 1 masks every word."""
+    return alpha if alpha <= 0.5 else 0.25 / (1 - alpha)
+
+
+def _unstretched(stretched: float) -> float:
+    return stretched if stretched <= 0.5 else 1 - 0.25 / stretched

@@ -7,9 +7,12 @@ from torch import Tensor, nn
 
 from amsf.models.architecture import Architecture
 from amsf.models.backbone import load_backbone
+from amsf.models.counterparts import Counterparts
 from amsf.models.discriminator import Discriminator
+from amsf.models.editor import Editor
 from amsf.models.filler import Filler
 from amsf.models.gate import Gate
+from amsf.models.language import LanguageModel
 from amsf.models.vocabulary import Vocabulary
 
 
@@ -23,6 +26,11 @@ class Networks(nn.Module):
         self.discriminator = Discriminator(self.vocabulary, architecture.embedding_size, architecture.gru_size)
         self.gate = Gate(self.backbone, architecture.gate)
         self.filler = Filler(self.vocabulary, architecture.filler, architecture.word_correction_size)
+        self.language_model = LanguageModel(
+            len(words), architecture.language_embedding_size, architecture.language_hidden_size
+        )
+        self.counterparts = Counterparts(len(words))
+        self.editor = Editor(self.vocabulary, architecture)
         self.to(device).eval()
 
     def own_weights(self, network: nn.Module) -> dict[str, Tensor]:

@@ -40,9 +40,13 @@ class Vocabulary:
         self.pieces = backbone.pieces(self.words)  # [V, P]
         self.embeddings = backbone.embed(self.pieces)  # [V, width]
         self.writable = torch.tensor([_is_writable(word) for word in self.words], device=backbone.device)
+        self.writable_ids = frozenset(self.writable.nonzero()[:, 0].tolist())
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._ids
 
     def id_of(self, key: str) -> int:
         return self._ids.get(key, UNKNOWN)

@@ -7,6 +7,7 @@ reads the other.
 import unicodedata
 from dataclasses import dataclass
 from enum import Enum
+from sys import intern
 
 import regex
 
@@ -90,4 +91,4 @@ def _token(match: regex.Match[str]) -> Token:
         key = LITERAL_KEY
     elif kind is Kind.PUNCTUATION:
         key = '"' if key == "''" else "..." if key.startswith("..") else key[:1]
-    return Token(match[0], match.start(), match.end(), key, kind)
+    return Token(intern(match[0]), match.start(), match.end(), intern(key), kind)  # a corpus has millions

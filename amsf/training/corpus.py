@@ -1,17 +1,24 @@
-"""Turns a corpus folder into the sentences to train on and to check against."""
+"""Turns labelled texts into the sentences to train on and to check against."""
 
 import hashlib
 import random
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from amsf.corpus_folder import read_lines, split_styles
+import regex
+
 from amsf.errors import AMSFError
+from amsf.tables.corpus import read_lines, training_texts
 from amsf.text.sentences import Sentence, split_sentences
 
 MIN_SENTENCES = 20
 _MAX_DEV_SENTENCES = 1000
+# Texts that average more sentences than this are documents, whose label is not true of every sentence.
+_DOCUMENT_SENTENCES = 2.0
+# Of a document's sentences, those that are worth judging: whole, and short enough to have one point.
+_DOCUMENT_LENGTHS = range(5, 25)
+_BREAK_TAG = regex.compile(r"<br ?/?>", regex.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,8 @@ class Corpus:
     styles: tuple[str, str]
     train: tuple[list[Sentence], list[Sentence]]
     dev: tuple[list[Sentence], list[Sentence]]
+    from_documents: bool
+    dev_was_given: bool  # rather than held out from the training text
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr(self.styles).encode())
@@ -27,22 +36,25 @@ class Corpus:
         return digest.hexdigest()
 
 
-def read_corpus(folder: Path) -> Corpus:
-    """Trains on `train.*` and `extra.*`, less repeats and whatever `dev.*` or `test.*` holds."""
-    styles = split_styles(folder, "train")
+def read_corpus(data: Path, column: str | None = None, label_column: str | None = None) -> Corpus:
+    """A folder's `extra.*` files are trained on too. Repeats are dropped, and whatever `dev.*` or `test.*` holds."""
+    texts = training_texts(data, column, label_column)
+    sample = [text for own in texts.values() for text in own[:: 1 + len(own) // 200] if text.strip()]
+    from_documents = sum(1 for _ in _sentences(sample)) > _DOCUMENT_SENTENCES * len(sample)
 
-    def read(split: str, style: str) -> dict[str, Sentence]:
-        path = folder / f"{split}.{style}.txt"
-        return _distinct_sentences(read_lines(path)) if path.exists() else {}
+    def beside(split: str, style: str) -> dict[str, Sentence]:
+        path = data / f"{split}.{style}.txt"
+        return _distinct(_sentences(read_lines(path))) if data.is_dir() and path.exists() else {}
 
     train, dev = [], []
-    for style in styles:
-        own_dev = read("dev", style)
-        held_out = own_dev | read("test", style)
-        own = [s for key, s in (read("train", style) | read("extra", style)).items() if key not in held_out]
+    for style, own_texts in texts.items():
+        own_dev = beside("dev", style)
+        held_out = own_dev | beside("test", style)
+        sentences = (s for s in _sentences(own_texts) if not from_documents or len(s) in _DOCUMENT_LENGTHS)
+        own = [s for key, s in (_distinct(sentences) | beside("extra", style)).items() if key not in held_out]
         if len(own) < MIN_SENTENCES:
             raise AMSFError(
-                f"{folder} has {len(own)} distinct training sentences of the style {style!r}; "
+                f"{data} has {len(own)} distinct training sentences of the style {style!r}; "
                 f"at least {MIN_SENTENCES} are needed, and thousands for a good model."
             )
         if own_dev:
@@ -51,13 +63,17 @@ def read_corpus(folder: Path) -> Corpus:
             random.Random(0).shuffle(own)
             dev.append([own.pop() for _ in range(min(len(own) // 10, _MAX_DEV_SENTENCES))])
         train.append(own)
-    return Corpus(styles, (train[0], train[1]), (dev[0], dev[1]))
+    first, second = texts
+    return Corpus((first, second), (train[0], train[1]), (dev[0], dev[1]), from_documents, bool(own_dev))
 
 
 def _spelling(sentence: Sentence) -> str:
     return " ".join(token.key for token in sentence)
 
 
-def _distinct_sentences(texts: Iterable[str]) -> dict[str, Sentence]:
-    sentences = (sentence for text in texts for sentence in split_sentences(text))
+def _sentences(texts: Iterable[str]) -> Iterator[Sentence]:
+    return (sentence for text in texts for sentence in split_sentences(_BREAK_TAG.sub("\n", text)))
+
+
+def _distinct(sentences: Iterable[Sentence]) -> dict[str, Sentence]:
     return {_spelling(sentence): sentence for sentence in sentences if any(token.editable for token in sentence)}

@@ -22,10 +22,6 @@ from amsf.training.discriminator import labelled_batch
 from amsf.training.loop import Losses, Phase
 from amsf.training.settings import GateTraining
 
-# With other words hidden at random, a word shows its evidence even when its neighbours say the same.
-_CONTEXT_DROPOUT = 0.3
-# Unclipped, the few strongest words would outweigh all the milder ones.
-_MAX_EVIDENCE = 1.5
 _TEMPERATURE = 0.1
 
 
@@ -39,7 +35,7 @@ def word_evidence(discriminator: Discriminator, batch: Batch, kept: Tensor) -> T
     length = kept.shape[1]
     flips = torch.eye(length + 1, length, dtype=torch.bool, device=kept.device)  # the last row flips none
     margins = discriminator.under_gates(batch, kept[:, None] ^ flips).float().diff()[..., 0]  # [B, T + 1]
-    return (margins[:, :-1] - margins[:, -1:]).abs().clamp(max=_MAX_EVIDENCE) * batch.editable
+    return (margins[:, :-1] - margins[:, -1:]).abs() * batch.editable
 
 
 def train_gate(
@@ -64,7 +60,7 @@ def train_gate(
             embeddings = gated_embeddings(adversary.embed(batch).detach(), gates)
             hidden = equations.discriminator_loss(functional_call(adversary, frozen, (embeddings, batch.present)), styles)
         else:
-            evidence = word_evidence(adversary, batch, kept & (torch.rand_like(gates) >= _CONTEXT_DROPOUT))
+            evidence = word_evidence(adversary, batch, kept)
             hidden = equations.concealment(logits, evidence, settings.mask_price * REFERENCE_ALPHA / alphas, _TEMPERATURE)
         budget = budget_loss(gates, batch.word_counts, alphas, settings.budget_strength)
         loss = equations.adversarial_loss(hidden, budget, settings.discriminator_weight, settings.gate_weight)
@@ -83,9 +79,10 @@ def gate_masks(networks: Networks, batch: Batch, alphas: Tensor) -> tuple[Tensor
     """The trained gate's masks [B, T] at `alphas` [B], and among them each sentence's first."""
     gate = networks.gate
     scores = gate(batch)
+    margins = networks.discriminator.classify(batch).diff()[:, 0].tolist()
     entries = torch.full(scores.shape, math.inf)
     for row, (own, word_count) in enumerate(zip(scores.tolist(), batch.word_counts.tolist(), strict=True)):
-        if min(own) < gate.shape.neutral_cut:
+        if min(own) < gate.neutral_cut(margins[row]):
             for position, entry in gate.entry_alphas(dict(enumerate(own)), word_count).items():
                 entries[row, position] = entry
     entries = entries.to(scores.device)

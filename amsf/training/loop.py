@@ -47,17 +47,21 @@ class Phase:
         learning_rate: float,
     ) -> None:
         """Runs AdamW over `steps`, or whatever is left of them."""
-        finished = self.folder / f"{self.name}.safetensors"
-        if not finished.exists():
-            for weight in weights.values():
-                weight.requires_grad_(True)
-            self._run(weights, steps, losses, learning_rate)
-            save_weights(weights, finished)
-            self._snapshot.unlink(missing_ok=True)
-        # Later phases build on the weights as stored, in fp16, whether or not this one just ran.
-        load_weights(weights, finished)
+        for weight in weights.values():
+            weight.requires_grad_(True)
+        self.once(weights, lambda: self._run(weights, steps, losses, learning_rate))
+        self._snapshot.unlink(missing_ok=True)
         for weight in weights.values():
             weight.requires_grad_(False).grad = None
+
+    def once(self, weights: Mapping[str, Tensor], compute: Callable[[], None]) -> None:
+        """Has `compute` set `weights`, unless an earlier run got that far."""
+        finished = self.folder / f"{self.name}.safetensors"
+        if not finished.exists():
+            compute()
+            save_weights(weights, finished)
+        # Later phases build on the weights as stored, in fp16, whether or not this one just ran.
+        load_weights(weights, finished)
 
     @property
     def _snapshot(self) -> Path:

@@ -108,8 +108,9 @@ def expected_distance_loss(logits: Tensor, sources: Tensor, word_embeddings: Ten
     """Our Eq. 14: each slot's expected cosine distance from the word that it hides.
 
     Being sure of a fill earns nothing here, so the filler does not collapse onto one word.
+    sources: [S, E] and word_embeddings: [V, E], both of unit length
     """
-    cosines = functional.normalize(sources) @ functional.normalize(word_embeddings).T  # [S, V]
+    cosines = sources @ word_embeddings.T  # [S, V]
     return (fill_probabilities(logits) * (1 - cosines)).sum(1).mean()
 
 

@@ -9,16 +9,23 @@ import torch
 
 from amsf.checkpoint import Config, save_checkpoint, write_whole
 from amsf.errors import AMSFError
+from amsf.models.backbone import load_backbone
 from amsf.models.networks import Networks
 from amsf.models.vocabulary import frequent_words
 from amsf.training.card import model_card
 from amsf.training.cloze import train_cloze
 from amsf.training.corpus import Corpus
 from amsf.training.discriminator import discriminator_accuracy, train_discriminator
+from amsf.training.counterparts import find_counterparts
+from amsf.training.editor import train_editor
+from amsf.training.pairs import make_pairs
+from amsf.training.teacher import Teacher
 from amsf.training.gate import train_gate
+from amsf.training.language import train_language_model
 from amsf.training.loop import Phase
 from amsf.training.progress import Report
 from amsf.training.settings import Settings
+from amsf.training.sieve import sieve
 from amsf.training.styled import train_styled
 
 PROGRESS_FOLDER = ".progress"
@@ -40,23 +47,36 @@ def check_output(folder: Path, resume: bool) -> None:
 def train(corpus: Corpus, folder: Path, settings: Settings, device: torch.device, report: Report) -> Config:
     """Trains into `folder`, carrying on from whatever an earlier run left there."""
     progress = folder / PROGRESS_FOLDER
-    torch.manual_seed(settings.seed)
-    words = frequent_words((s for own in corpus.train for s in own), settings.min_word_count, settings.max_words)
-    networks = Networks(settings.architecture, words, device).requires_grad_(False)
+    # Both now, so that a failed download comes before any work, and leaves no folder behind.
+    load_backbone(settings.architecture.backbone, device)
+    teacher = Teacher(settings.teacher, device)
     _claim(progress, corpus, settings)
 
     def phase(name: str) -> Phase:
         return Phase(name, settings.seed, progress, device, report)
 
+    if corpus.from_documents:
+        corpus = sieve(phase("sieve"), corpus, settings)
+    torch.manual_seed(settings.seed)
+    words = frequent_words((s for own in corpus.train for s in own), settings.min_word_count, settings.max_words)
+    networks = Networks(settings.architecture, words, device).requires_grad_(False)
     train_discriminator(phase("discriminator"), networks, corpus.train, settings.discriminator)
     accuracy = discriminator_accuracy(networks, corpus.dev)
     train_gate(phase("gate"), networks, corpus.train, settings.gate)
     train_cloze(phase("cloze"), networks, corpus.train, settings.cloze)
+    train_language_model(phase("language"), networks, corpus.train, settings.language)
+    phase("counterparts").once(
+        networks.own_weights(networks.counterparts), lambda: find_counterparts(networks, teacher, corpus.train)
+    )
+    pairs = make_pairs(phase("pairs"), networks, teacher, corpus.train, settings.pairs)
+    train_editor(phase("editor"), networks, pairs, settings.editor)
+    # Last, because it overwrites the cloze models, which the search for pairs uses.
     train_styled(phase("styled"), networks, corpus.train, settings.styled)
 
     record = {
         "settings": {name: value for name, value in asdict(settings).items() if name != "architecture"},
         "sentences": dict(zip(corpus.styles, map(len, corpus.train), strict=True)),
+        "from_documents": corpus.from_documents,
         "discriminator_dev_accuracy": round(accuracy, 4),
     }
     config = Config(corpus.styles, settings.architecture, record)

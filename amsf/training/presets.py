@@ -14,26 +14,30 @@ def cpu() -> Settings:
             backbone="distilbert/distilbert-base-uncased",
             embedding_size=128,
             gru_size=128,
-            gate=GateShape(Tuning(4, 0, None), projection_size=64, alpha_slope=3.0, cut=-0.5, neutral_cut=0.5),
+            gate=GateShape(Tuning(4, 0, None), projection_size=64, alpha_slope=4.0, cut=-1.25, neutral_cut=0.3, neutral_slope=0.4),
             filler=Tuning(depth=6, tuned_layers=4, lora_rank=8),
             word_correction_size=64,
+            language_embedding_size=192,
+            language_hidden_size=512,
+            editor=Tuning(depth=6, tuned_layers=4, lora_rank=16),
+            phrases=96,
         ),
         min_word_count=5,
         max_words=9000,
         discriminator=Schedule(epochs=4, max_sentences=450_000, batch_size=128, learning_rate=2e-3),
         gate=GateTraining(
             # Kept short: with more steps the gate also learns topic words that lean to one style.
-            Schedule(epochs=10, max_sentences=20_000, batch_size=128, learning_rate=2e-4),
+            Schedule(epochs=10, max_sentences=20_000, batch_size=128, learning_rate=4e-4),
             learnable_discriminator=False,
             printed_budget=False,
             printed_adversary=False,
-            alpha_range=(0.1, 0.4),
+            alpha_range=(0.15, 0.27),
             discriminator_weight=1.0,
             gate_weight=1.0,
             budget_strength=0.02,
-            mask_price=0.6,
+            mask_price=1.2,
         ),
-        cloze=Schedule(epochs=3, max_sentences=70_000, batch_size=64, learning_rate=1.5e-3),
+        cloze=Schedule(epochs=3, max_sentences=50_000, batch_size=64, learning_rate=1.5e-3),
         styled=StyledTraining(
             Schedule(epochs=2, max_sentences=14_000, batch_size=64, learning_rate=4e-4),
             printed_consistency=False,
@@ -43,6 +47,10 @@ def cpu() -> Settings:
             anchor_weight=0.4,
             beta=0.5,
         ),
+        language=Schedule(epochs=8, max_sentences=400_000, batch_size=128, learning_rate=4e-3),
+        teacher="HuggingFaceTB/SmolLM2-135M",
+        pairs=14_080,
+        editor=Schedule(epochs=4, max_sentences=70_000, batch_size=32, learning_rate=1e-3),
     )
 
 
@@ -63,12 +71,16 @@ def paper() -> Settings:
             gru_size=250,
             gate=replace(base.architecture.gate, tuning=whole),
             filler=whole,
+            editor=whole,
         ),
         max_words=30_000,
         discriminator=replace(base.discriminator, max_sentences=None),
         gate=replace(base.gate, schedule=epochs(20), discriminator_weight=0.1, gate_weight=1.5, budget_strength=0.002),
         cloze=epochs(50),
         styled=replace(base.styled, schedule=epochs(10)),
+        language=replace(base.language, epochs=4, max_sentences=None),
+        pairs=100_000,
+        editor=epochs(4),
     )
 
 
@@ -88,6 +100,10 @@ def tiny() -> Settings:
             gate=replace(base.architecture.gate, tuning=Tuning(1, 0, None), projection_size=16),
             filler=Tuning(depth=1, tuned_layers=1, lora_rank=2),
             word_correction_size=8,
+            language_embedding_size=16,
+            language_hidden_size=32,
+            editor=Tuning(depth=1, tuned_layers=1, lora_rank=2),
+            phrases=8,
         ),
         min_word_count=1,
         max_words=2000,
@@ -95,6 +111,9 @@ def tiny() -> Settings:
         gate=replace(base.gate, schedule=sentences(480, 3e-3)),
         cloze=sentences(480, 1e-2),
         styled=replace(base.styled, schedule=sentences(160, 3e-3)),
+        language=sentences(1600, 1e-2),
+        pairs=32,
+        editor=sentences(480, 1e-2),
     )
 
 

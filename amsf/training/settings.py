@@ -1,16 +1,22 @@
 """Everything that decides how a model is trained."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any
 
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
+
+from amsf.errors import AMSFError
 from amsf.models.architecture import Architecture
 
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: float
-    max_sentences: int | None  # ends the phase sooner on a large corpus
-    batch_size: int
-    learning_rate: float
+    epochs: PositiveFloat
+    max_sentences: PositiveInt | None  # ends the phase sooner on a large corpus
+    batch_size: Annotated[int, Field(ge=2)]
+    learning_rate: PositiveFloat
 
 
 @dataclass(frozen=True)
@@ -19,9 +25,9 @@ class GateTraining:
     learnable_discriminator: bool
     printed_budget: bool  # Eq. 2 as printed, in place of a ceiling
     printed_adversary: bool  # Eq. 6 as printed, through soft gates
-    alpha_range: tuple[float, float]  # each sentence draws its α from here
-    discriminator_weight: float  # w_D
-    gate_weight: float  # w_G
+    alpha_range: tuple[PositiveFloat, PositiveFloat]  # each sentence draws its α from here
+    discriminator_weight: NonNegativeFloat  # w_D
+    gate_weight: NonNegativeFloat  # w_G
     budget_strength: float  # λ
     mask_price: float  # the evidence, in nats, that pays for a mask at the reference α
 
@@ -30,20 +36,48 @@ class GateTraining:
 class StyledTraining:
     schedule: Schedule
     printed_consistency: bool  # Eq. 14 as printed
-    transfer_weight: float  # w₁
-    diversity_weight: float  # w₂
-    consistency_weight: float  # w₃
-    anchor_weight: float  # 0 leaves Eq. 15 as printed
-    beta: float
+    transfer_weight: NonNegativeFloat  # w₁
+    diversity_weight: NonNegativeFloat  # w₂
+    consistency_weight: NonNegativeFloat  # w₃
+    anchor_weight: NonNegativeFloat  # 0 leaves Eq. 15 as printed
+    beta: PositiveFloat
 
 
 @dataclass(frozen=True)
 class Settings:
     architecture: Architecture
     min_word_count: int
-    max_words: int
+    max_words: Annotated[int, Field(ge=10)]
     discriminator: Schedule
     gate: GateTraining
     cloze: Schedule
+    language: Schedule
+    teacher: str  # a causal language model, by Hub id or folder
+    pairs: PositiveInt  # how many sentences the search rewrites for the editor, at most
+    editor: Schedule
     styled: StyledTraining
     seed: int = 0
+
+
+def with_changes(settings: Settings, path: Path) -> Settings:
+    """`settings`, with those replaced that the JSON file at `path` names."""
+    try:
+        changes = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise AMSFError(f"{path} is not JSON: {error}.") from error
+    try:
+        return TypeAdapter(Settings).validate_python(_merged(asdict(settings), changes, f"{path}"))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise AMSFError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+
+
+def _merged(known: dict[str, Any], changes: Any, where: str) -> dict[str, Any]:
+    if not isinstance(changes, dict):
+        raise AMSFError(f"{where} must be a JSON object with some of: {', '.join(known)}.")
+    if unknown := changes.keys() - known.keys():
+        raise AMSFError(f"{where} has no setting {min(unknown)!r}. It has: {', '.join(known)}.")
+    return known | {
+        name: _merged(known[name], value, f"{where}: {name}") if isinstance(known[name], dict) else value
+        for name, value in changes.items()
+    }

@@ -1,9 +1,12 @@
-"""Phase 4: each cloze model learns to fill the other style's sentences (Eq. 8-15)."""
+"""Phase 8: each cloze model learns to fill the other style's sentences (Eq. 8-15)."""
 
 import copy
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import torch
+from torch import Tensor
+from torch.nn import functional
 
 from amsf.models.filler import Filler, without_sources
 from amsf.models.networks import Networks
@@ -17,16 +20,27 @@ from amsf.training.settings import StyledTraining
 _ALPHA_RANGE = (0.15, 0.3)
 
 
+@dataclass(frozen=True)
+class _Frozen:
+    cloze: Filler
+    discriminator_words: Tensor  # [V, E], the v_j of Eq. 10
+    centre: Tensor
+    directions: Tensor  # [V, width] unit vectors of the words, for Eq. 14
+
+
 def train_styled(
     phase: Phase, networks: Networks, sentences: Sequence[Sequence[Sentence]], settings: StyledTraining
 ) -> None:
     shared = {id(networks.vocabulary): networks.vocabulary, id(networks.backbone): networks.backbone}
     cloze = copy.deepcopy(networks.filler, shared | networks.backbone.shared_weights)
+    centre = networks.vocabulary.embeddings.mean(0)  # BERT's embeddings share a direction that would swamp cosines
+    directions = functional.normalize(networks.vocabulary.embeddings - centre)
+    frozen = _Frozen(cloze, networks.discriminator.word_embeddings(), centre, directions)
 
     def losses(step: Sequence[list[Sentence]]) -> Losses:
-        directions = [_losses(networks, cloze, own, 1 - style, settings) for style, own in enumerate(step)]
         total: Losses = {"loss": torch.zeros((), device=phase.device)}
-        for direction in directions:
+        for style, own in enumerate(step):
+            direction = _losses(networks, frozen, own, 1 - style, settings)
             total |= {name: total.get(name, 0) + value / 2 for name, value in direction.items()}
         return total
 
@@ -38,7 +52,7 @@ def train_styled(
 
 
 def _losses(
-    networks: Networks, cloze: Filler, sentences: list[Sentence], target: int, settings: StyledTraining
+    networks: Networks, frozen: _Frozen, sentences: list[Sentence], target: int, settings: StyledTraining
 ) -> Losses:
     vocabulary, discriminator = networks.vocabulary, networks.discriminator
     batch = vocabulary.batch(sentences)
@@ -48,21 +62,20 @@ def _losses(
     logits = without_sources(networks.filler(batch, masks, target), batch.words[masks], firsts[masks])
 
     sharpened = equations.sharpened_probabilities(logits, settings.beta)
-    fills = equations.expected_embeddings(sharpened, discriminator.word_embeddings())
+    fills = equations.expected_embeddings(sharpened, frozen.discriminator_words)
     verdicts = discriminator(equations.with_fills(discriminator.embed(batch), masks, fills), batch.present)
     transfer = equations.transfer_loss(verdicts[masks.any(1)], target)
     diversity = equations.diversity_loss(logits)
 
-    centre = vocabulary.embeddings.mean(0)  # BERT's embeddings share a direction that would swamp the cosines
-    sources, words = networks.backbone.embed(batch.pieces[masks]) - centre, vocabulary.embeddings - centre
+    sources = functional.normalize(networks.backbone.embed(batch.pieces[masks]) - frozen.centre)
     if settings.printed_consistency:
-        consistency = equations.consistency_loss(logits, sources, words, masks)
+        consistency = equations.consistency_loss(logits, sources, frozen.directions, masks)
     else:
-        consistency = equations.expected_distance_loss(logits, sources, words)
+        consistency = equations.expected_distance_loss(logits, sources, frozen.directions)
 
     weights = (settings.transfer_weight, settings.diversity_weight, settings.consistency_weight)
     loss = equations.styled_filling_loss(transfer, diversity, consistency, weights)
     if settings.anchor_weight:
-        anchor = without_sources(cloze(batch, masks, target), batch.words[masks], firsts[masks])
+        anchor = without_sources(frozen.cloze(batch, masks, target), batch.words[masks], firsts[masks])
         loss = loss + settings.anchor_weight * equations.anchor_loss(logits, anchor)
     return {"loss": loss, "transfer": transfer, "diversity": diversity, "consistency": consistency}

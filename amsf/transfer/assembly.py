@@ -7,9 +7,10 @@ from amsf.models.gate import PROTECTED
 from amsf.text.splice import in_case_of, splice
 from amsf.transfer.masking import Plan
 from amsf.transfer.options import Options
-from amsf.transfer.reading import Reading, toward
+from amsf.transfer.reading import Reading
 from amsf.transfer.results import Candidate, Result, Status, Word
 from amsf.transfer.rewrite import Rewrite
+from amsf.transfer.scoring import toward
 
 
 def probability(logit: float) -> float:

@@ -1,10 +1,12 @@
 """The steps of a transfer, apart, so that the app can read a text once and mask it at many α."""
 
+import os
 from collections.abc import Mapping, Sequence
 
 import torch
 
-from amsf.devices import mixed_precision
+from amsf.checkpoint import load_checkpoint, locate
+from amsf.devices import choose_device, mixed_precision
 from amsf.models.networks import Networks
 from amsf.transfer import paper_decoder, search_decoder
 from amsf.transfer.assembly import assemble
@@ -23,9 +25,17 @@ class Engine:
         self.networks = networks
         self.styles = styles
 
+    @classmethod
+    def load(cls, name: str | os.PathLike[str], device: str | None = None) -> "Engine":
+        config, networks = load_checkpoint(locate(name), choose_device(device))
+        return cls(networks, config.styles)
+
     def read(self, texts: Sequence[str]) -> list[Reading]:
         with torch.inference_mode(), mixed_precision(self.networks.device, training=False):
             return read_texts(self.networks, texts)
+
+    def target(self, reading: Reading, options: Options) -> int:
+        return 1 - reading.style if options.target is None else options.target
 
     def plan(self, reading: Reading, target: int | None, options: Options, overrides: Overrides = None) -> list[Plan]:
         """Runs no network."""
@@ -33,7 +43,7 @@ class Engine:
         return plan_text(self.networks.gate, reading, target, options, check_overrides(overrides, word_count))
 
     def rewrite(self, readings: Sequence[Reading], options: Options, overrides: Overrides = None) -> list[Result]:
-        targets = [1 - reading.style if options.target is None else options.target for reading in readings]
+        targets = [self.target(reading, options) for reading in readings]
         plans = [self.plan(r, target, options, overrides) for r, target in zip(readings, targets, strict=True)]
         work = [[number for number, plan in enumerate(own) if plan.entries or plan.overrides] for own in plans]
         flat = [own[number] for own, numbers in zip(plans, work, strict=True) for number in numbers]

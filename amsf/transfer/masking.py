@@ -6,7 +6,8 @@ from itertools import count
 
 from amsf.models.gate import Gate
 from amsf.transfer.options import Options
-from amsf.transfer.reading import Reading, SentenceReading, toward
+from amsf.transfer.reading import Reading, SentenceReading
+from amsf.transfer.scoring import toward
 
 # In nats of the discriminator's log-odds: enough to say which way a clause, or one word, points.
 _SURE_CLAUSE = 2.0
@@ -58,7 +59,7 @@ def plan_sentence(
 ) -> Plan:
     eligible = _eligible(gate, sentence, target)
     free = {position: sentence.scores[position] for position in eligible if position not in kept}
-    held_back = bool(eligible) and not any(score < gate.shape.neutral_cut for score in free.values())
+    held_back = bool(eligible) and not any(score < gate.neutral_cut(sentence.margin) for score in free.values())
     entries = {} if held_back else gate.entry_alphas(free, sentence.word_count)
     return Plan(sentence, target or 0, entries, dict(overrides or {}), kept, held_back)
 
@@ -71,17 +72,20 @@ def _eligible(gate: Gate, sentence: SentenceReading, target: int | None) -> list
     if target is None:
         return editable
     leans = {position: (toward(target, a), toward(target, b)) for position, (a, b) in sentence.leans.items()}
-    if toward(target, sentence.margin) > 0:
+    margin = toward(target, sentence.margin)
+    if margin > _SURE_CLAUSE:
         # The sentence passes as it is, so only a clear opinion the other way is touched.
-        against = [p for p, (clause, word) in leans.items() if clause < -_SURE_CLAUSE and word < _SURE_WORD]
+        against = [p for p in editable if p in leans and leans[p][0] < -_SURE_CLAUSE and leans[p][1] < _SURE_WORD]
         return against if any(sentence.scores[p] < gate.shape.cut for p in against) else []
     speaks_for_target = {p for p, (clause, word) in leans.items() if clause > _SURE_CLAUSE or word > _SURE_WORD}
     rest = [position for position in editable if position not in speaks_for_target]
-    return rest if any(sentence.scores[position] < gate.shape.neutral_cut for position in rest) else editable
+    if any(sentence.scores[position] < gate.neutral_cut(sentence.margin) for position in rest):
+        return rest
+    return editable if margin < 0 else []
 
 
 def _kept_positions(sentence: SentenceReading, phrases: tuple[tuple[str, ...], ...]) -> set[int]:
-    keys = tuple(token.key for token in sentence.tokens)
+    keys = sentence.keys
     return {
         position
         for phrase in phrases

@@ -4,8 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from amsf.checkpoint import load_checkpoint, locate
-from amsf.devices import choose_device
 from amsf.errors import AMSFError
 from amsf.transfer.assembly import masked_words
 from amsf.transfer.engine import Engine
@@ -24,8 +22,7 @@ class AMSF:
     @classmethod
     def from_pretrained(cls, name: str | os.PathLike[str], device: str | None = None) -> "AMSF":
         """Loads a bundled name, a folder or a Hub id, on `device` or else the best one present."""
-        config, networks = load_checkpoint(locate(name), choose_device(device))
-        return cls(Engine(networks, config.styles))
+        return cls(Engine.load(name, device))
 
     @property
     def styles(self) -> tuple[str, str]:

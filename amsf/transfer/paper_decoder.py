@@ -8,9 +8,9 @@ import torch
 from amsf.models.filler import fill_probabilities, without_sources
 from amsf.models.networks import Networks
 from amsf.transfer.masking import Plan
-from amsf.transfer.reading import in_batches, margins, toward
 from amsf.transfer.results import Candidate
 from amsf.transfer.rewrite import Rewrite, filled
+from amsf.transfer.scoring import in_batches, margins, toward
 
 Candidates = dict[int, tuple[Candidate, ...]]
 
@@ -42,7 +42,7 @@ def _fill(networks: Networks, plans: Sequence[Plan], masks: Sequence[list[int]],
         run = partial(_candidates, networks, [plans[i] for i in own], [masks[i] for i in own], top_k)
         offers.update(zip(own, in_batches([plans[index].reading.tokens for index in own], run), strict=True))
     fills = [_choose(plan, offers[index]) for index, plan in enumerate(plans)]
-    after = margins(networks, [filled(plan.reading.tokens, own) for plan, own in zip(plans, fills, strict=True)])
+    after = margins(networks, [filled(plan.reading.keys, own) for plan, own in zip(plans, fills, strict=True)])
     return [
         Rewrite(fills[index], offers[index], after[index], toward(plan.target, after[index]) >= _ENOUGH)
         for index, plan in enumerate(plans)

@@ -3,27 +3,27 @@
 A margin is the discriminator's log-odds of the second style over the first.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from amsf.models.networks import Networks
 from amsf.text.clauses import split_clauses
 from amsf.text.sentences import Sentence, split_sentences
-
-Value = TypeVar("Value")
+from amsf.transfer.scoring import Keys, in_batches, margins
 
 MAX_CHARACTERS = 100_000
-_BATCH_TOKENS = 1024
+# Words that this α leaves alone are taken to lean neither way, which saves asking.
+_PROBED_ALPHA = 0.45
 
 
 @dataclass(frozen=True)
 class SentenceReading:
     tokens: Sentence
+    keys: Keys
     scores: list[float]  # the gate's, by position
     margin: float
     neutral: bool
-    # For a word that some α masks: its clause's margin, and how much of that the word itself gives.
+    # By position: the clause's margin, and how much of that the word itself gives.
     leans: dict[int, tuple[float, float]]
 
     @property
@@ -47,30 +47,6 @@ class Reading:
         return int(sum(sentence.margin for sentence in self.telling) > 0)
 
 
-def toward(target: int, margin: float) -> float:
-    """The log-odds of `target`."""
-    return margin if target else -margin
-
-
-def in_batches(sentences: Sequence[Sentence], run: Callable[[list[int]], Sequence[Value]]) -> list[Value]:
-    """Calls `run` on the indices of sentences of like length, and returns its values in the order given."""
-    values: dict[int, Value] = {}
-    waiting = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
-    while waiting:
-        size = max(1, _BATCH_TOKENS // max(8, len(sentences[waiting[-1]])))
-        indices, waiting = waiting[-size:], waiting[:-size]
-        values.update(zip(indices, run(indices), strict=True))
-    return [values[index] for index in range(len(sentences))]
-
-
-def margins(networks: Networks, sentences: Sequence[Sentence]) -> list[float]:
-    def run(indices: list[int]) -> list[float]:
-        batch = networks.vocabulary.batch([sentences[index] for index in indices])
-        return networks.discriminator.classify(batch).float().diff()[:, 0].tolist()
-
-    return in_batches(sentences, run)
-
-
 def read_texts(networks: Networks, texts: Sequence[str]) -> list[Reading]:
     split = [split_sentences(text) if len(text) <= MAX_CHARACTERS else [] for text in texts]
     read = iter(read_sentences(networks, [sentence for own in split for sentence in own]))
@@ -88,23 +64,23 @@ def read_sentences(networks: Networks, sentences: Sequence[Sentence]) -> list[Se
         return [row[: len(sentences[index])] for row, index in zip(padded, indices, strict=True)]
 
     scores = in_batches(sentences, run)
-    neutral = [min(own) >= gate.shape.neutral_cut for own in scores]
-    # (sentence, position, its clause, the clause without it)
-    probes = [
-        (index, position, sentence[clause.start : clause.stop], tuple(sentence[p] for p in clause if p != position))
-        for index, sentence in enumerate(sentences)
-        if not neutral[index]
-        for clause in split_clauses(sentence)
-        for position in clause
-        if scores[index][position] < gate.cut(1.0)
-    ]
-    asked = list(dict.fromkeys([*sentences, *(part for probe in probes for part in probe[2:] if part)]))
-    margin_of = {(): 0.0, **dict(zip(asked, margins(networks, asked), strict=True))}
+    keys = [tuple(token.key for token in sentence) for sentence in sentences]
+    overall = margins(networks, keys)
+    neutral = [min(own) >= gate.neutral_cut(margin) for own, margin in zip(scores, overall, strict=True)]
+    probes = []  # (sentence, position, its clause, the clause without it)
+    for index, sentence in enumerate(sentences):
+        for clause in [] if neutral[index] else split_clauses(sentence):
+            whole = keys[index][clause.start : clause.stop]
+            for offset, position in enumerate(clause):
+                plain = scores[index][position] >= gate.cut(_PROBED_ALPHA)
+                probes.append((index, position, whole, whole if plain else whole[:offset] + whole[offset + 1 :]))
+    asked = [part for probe in probes for part in probe[2:]]
+    margin_of = dict(zip(asked, margins(networks, asked), strict=True))
     leans: list[dict[int, tuple[float, float]]] = [{} for _ in sentences]
     for index, position, whole, rest in probes:
         leans[index][position] = (margin_of[whole], margin_of[whole] - margin_of[rest])
     return [
-        SentenceReading(sentence, scores[index], margin_of[sentence], neutral[index], leans[index])
+        SentenceReading(sentence, keys[index], scores[index], overall[index], neutral[index], leans[index])
         for index, sentence in enumerate(sentences)
     ]
 

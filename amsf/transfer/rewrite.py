@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from amsf.text.sentences import Sentence
+from amsf.text.splice import article_for
 from amsf.text.tokens import tokenize
 from amsf.transfer.results import Candidate
+from amsf.transfer.scoring import Keys
 
 
 @dataclass(frozen=True)
@@ -18,15 +19,18 @@ class Rewrite:
 
 
 @lru_cache(maxsize=50_000)
-def _fill_tokens(fill: str) -> Sentence:
-    return tuple(tokenize(fill))
+def fill_keys(fill: str) -> Keys:
+    return tuple(token.key for token in tokenize(fill))
 
 
-def filled(sentence: Sentence, fills: Mapping[int, str]) -> Sentence:
-    """The rewritten sentence for the models to read; its offsets mean nothing."""
-    tokens = tuple(
-        token
-        for position, own in enumerate(sentence)
-        for token in (_fill_tokens(fills[position]) if position in fills else (own,))
-    )
-    return tokens or _fill_tokens(".")
+def filled(keys: Keys, fills: Mapping[int, str], span: range | None = None) -> Keys:
+    """The rewritten sentence, or a span of it, as the networks read it."""
+    result: list[str] = []
+    disturbed = False
+    for position in span or range(len(keys)):
+        for key in fill_keys(fills[position]) if position in fills else (keys[position],):
+            if (disturbed or position in fills) and result and result[-1] in ("a", "an") and key[0].isalpha():
+                result[-1] = article_for(key)
+            result.append(key)
+        disturbed = position in fills
+    return tuple(result)

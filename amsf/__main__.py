@@ -1,0 +1,5 @@
+"""`python -m amsf` is the `amsf` command."""
+
+from amsf.cli import main
+
+raise SystemExit(main())

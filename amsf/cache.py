@@ -1,0 +1,10 @@
+"""Where AMSF keeps what it can rebuild."""
+
+import os
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "amsf"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,79 @@
+"""Evaluates systems on a corpus folder, beside plain copying."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import regex
+
+from amsf.errors import AMSFError
+from amsf.evaluation import fluency
+from amsf.evaluation.judge import Judge
+from amsf.evaluation.metrics import Estimate, TestSet, bleu_signature, plain, score
+from amsf.evaluation.outputs import Outputs, read_outputs
+from amsf.tables.corpus import has_training_texts, read_split, training_texts
+
+COPY = "copy the input"
+# More text makes the judge and the n-gram model slower and little better.
+_MAX_CHARACTERS_A_STYLE = 10_000_000
+_SENTENCE_END = regex.compile(r"(?<= [.!?]) ")
+_HEADINGS = {"accuracy": "ACC", "bleu": "BLEU", "reference_bleu": "ref BLEU", "g_mean": "G-mean", "perplexity": "PPL"}
+
+
+@dataclass(frozen=True)
+class Report:
+    split: str
+    sentences: int
+    systems: dict[str, dict[str, Estimate]]
+    signatures: dict[str, str]
+    notes: list[str]
+
+    def table(self) -> str:
+        names = list(self.systems[COPY])
+        rows = [["", *self.systems]]
+        for name in names:
+            cells = (f"{s[name].value:.1f} ({s[name].low:.1f}–{s[name].high:.1f})" for s in self.systems.values())
+            rows.append([_HEADINGS.get(name, name.replace("accuracy_to_", "  to ")), *cells])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+        footer = [f"{self.sentences:,} {self.split} sentences; 95% bootstrap intervals in brackets."]
+        footer += [f"{_HEADINGS[name]}: {signature}" for name, signature in self.signatures.items()]
+        return "\n".join([*lines, "", *footer, *self.notes])
+
+
+def evaluate(folder: Path, split: str, systems: Mapping[str, Outputs]) -> Report:
+    sources = read_split(folder, split)
+    first, second = sources
+    stems = sorted((folder / "references").glob(f"*.{first}.txt")) if split == "test" else []
+    references = [read_outputs(p.with_name(p.name.removesuffix(f".{first}.txt")), sources) for p in stems]
+    targets = [1] * len(sources[first]) + [0] * len(sources[second])
+    test = TestSet((first, second), _flat(list(sources.values())), targets, [_flat(own) for own in references])
+
+    notes = []
+    if has_training_texts(folder) or split == "dev":
+        corpus = training_texts(folder)
+    else:
+        corpus = read_split(folder, "dev")
+        notes.append("The folder has no training text, so the judge and the 5-gram model come from its dev files.")
+    if list(corpus) != list(sources):
+        raise AMSFError(f"The {split} files have the styles {list(sources)}, and the training text {list(corpus)}.")
+    texts = [[plain(text) for text in _sample(own)] for own in corpus.values()]
+    judge = Judge(texts)
+    try:
+        ngrams = fluency.NgramModel([s for own in texts for text in own for s in _SENTENCE_END.split(text) if s])
+    except ImportError:
+        ngrams = None
+        notes.append(fluency.MISSING)
+
+    flat = {name: _flat(outputs) for name, outputs in systems.items()} | {COPY: test.sources}
+    signatures = {"bleu": bleu_signature(1)} | ({"reference_bleu": bleu_signature(len(references))} if references else {})
+    scores = {name: score(test, outputs, judge, ngrams) for name, outputs in flat.items()}
+    return Report(split, len(targets), scores, signatures, notes)
+
+
+def _flat(outputs: Outputs) -> list[str]:
+    return [plain(text) for own in outputs for text in own]
+
+
+def _sample(texts: Sequence[str]) -> Sequence[str]:
+    return texts[:: 1 + sum(map(len, texts)) // _MAX_CHARACTERS_A_STYLE]

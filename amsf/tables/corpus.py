@@ -1,0 +1,75 @@
+"""Labelled texts, from a folder of `SPLIT.STYLE.txt` files or from a table with text and label columns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from amsf.errors import AMSFError
+from amsf.tables.columns import find_column, propose_text_column
+from amsf.tables.opening import open_text
+from amsf.tables.reading import cell_text, is_table, read_table
+
+Texts = dict[str, list[str]]  # by style; the two styles are in alphabetical order
+
+_LABEL_NAMES = ("label", "style", "class", "sentiment", "category")
+
+
+def read_lines(path: Path) -> list[str]:
+    with open_text(path, newline=None) as file:
+        return [line.rstrip("\n") for line in file]
+
+
+def read_stem(stem: Path, styles: Sequence[str]) -> list[list[str]]:
+    return [read_lines(Path(f"{stem}.{style}.txt")) for style in styles]
+
+
+def read_split(folder: Path, split: str) -> Texts:
+    if not folder.is_dir():
+        raise AMSFError(f"{folder} is not a folder.")
+    styles = sorted(path.name[len(split) + 1 : -len(".txt")] for path in folder.glob(f"{split}.*.txt"))
+    if len(styles) != 2:
+        found = ", ".join(f"{split}.{style}.txt" for style in styles) or "none"
+        raise AMSFError(f"{folder} must hold two files named {split}.STYLE.txt, one a style. It has {found}.")
+    texts = dict(zip(styles, read_stem(folder / split, styles), strict=True))
+    for style, lines in texts.items():
+        while lines and not lines[-1].strip():
+            lines.pop()
+        if not lines:
+            raise AMSFError(f"{folder / split}.{style}.txt is empty.")
+    return texts
+
+
+def has_training_texts(folder: Path) -> bool:
+    return any(folder.glob("train.*.txt")) or _only_table(folder) is not None
+
+
+def training_texts(data: Path, column: str | None = None, label_column: str | None = None) -> Texts:
+    """`data` is a table, a folder with `train.*` files, or a folder with one table in their place."""
+    if not data.is_dir():
+        return _labelled_rows(data, column, label_column)
+    table = None if any(data.glob("train.*.txt")) else _only_table(data)
+    return _labelled_rows(table, column, label_column) if table else read_split(data, "train")
+
+
+def _only_table(folder: Path) -> Path | None:
+    tables = [path for path in folder.iterdir() if is_table(path)]
+    return tables[0] if len(tables) == 1 else None
+
+
+def _labelled_rows(path: Path, column: str | None, label_column: str | None) -> Texts:
+    table = read_table(path, column or label_column)
+    known = next((name for name in _LABEL_NAMES if name in (c.strip().casefold() for c in table.columns)), None)
+    if not (label_column := label_column or known):
+        raise AMSFError(f"{path.name} has no column named 'label'. Name one with --label-column: {table.columns}.")
+    labels = find_column(table, label_column)
+    texts = find_column(table, column) if column else propose_text_column(table, unless=labels)
+    found: Texts = {}
+    for row in table.rows():
+        label, text = cell_text(row[labels]).strip().casefold(), cell_text(row[texts])
+        if label and text.strip():
+            found.setdefault(label, []).append(text)
+    if len(found) != 2:
+        counts = Counter({label: len(own) for label, own in found.items()}).most_common(8)
+        listed = ", ".join(f"{label[:30]!r} ({count:,} rows)" for label, count in counts) or "none"
+        raise AMSFError(f"Column {table.columns[labels]!r} must hold exactly two labels. It has {len(found)}: {listed}.")
+    return dict(sorted(found.items()))

@@ -1,0 +1,115 @@
+"""The ways in which English adds or removes a negation. Grammar only: nothing here knows a style.
+
+There is no parser, so the edits are offered freely, and a language model picks those that fit.
+"""
+
+from collections.abc import Container, Iterator, Sequence
+
+from amsf.text.verbs import past_of, stem_of, third_person_of
+
+Fills = dict[int, str]
+
+_NEGATED = {
+    **{verb: f"{verb}n't" for verb in ("is", "are", "was", "were", "do", "does", "did", "has", "have", "had")},
+    **{"would": "wouldn't", "could": "couldn't", "should": "shouldn't", "will": "won't", "can": "can't"},
+}
+_AFFIRMED = {
+    **{negated: verb for verb, negated in _NEGATED.items()},
+    **{negated.replace("'", ""): verb for verb, negated in _NEGATED.items()},
+    "cannot": "can",
+}
+_COUNTERPARTS = {
+    "not": ("",),
+    "never": ("always", "", "definitely"),
+    "no": ("", "a", "some"),
+    "nothing": ("everything", "something"),
+    "nobody": ("everybody",),
+    "none": ("all",),
+    "neither": ("both",),
+    "without": ("with",),
+}
+_NEGATIVE_COUNTERPARTS = {
+    "always": ("never",),
+    "everything": ("nothing",),
+    "everyone": ("no one",),
+    "everybody": ("nobody",),
+    "something": ("nothing",),
+    "some": ("no",),
+    "with": ("without",),
+}
+# Words that need a negation before them, and what they become without one.
+_AFTER_AFFIRMATION = {
+    "any": "some",
+    "anything": "everything",
+    "anyone": "everyone",
+    "anymore": "again",
+    "either": "too",
+    "even": "",
+    "ever": "",
+    "nor": "and",
+    "or": "and",
+}
+_AFTER_NEGATION = {"some": "any", "something": "anything", "too": "either"}
+_REACH = 6  # how many tokens after it a negation governs, at most
+
+NEGATORS = frozenset({*_AFFIRMED, *_COUNTERPARTS})
+
+
+def negation_count(keys: Sequence[str]) -> int:
+    return sum(key in NEGATORS for key in keys)
+
+
+def negation_edits(keys: Sequence[str], position: int, known: Container[str]) -> Iterator[Fills]:
+    """Edits that remove the negation at `position`, or else put one there. `known` holds real words."""
+    removing = keys[position] in NEGATORS
+    for fills in _removals(keys, position, known) if removing else _additions(keys, position, known):
+        yield fills
+        if followers := _followers(keys, position, removing):
+            yield followers | fills
+
+
+def _removals(keys: Sequence[str], position: int, known: Container[str]) -> Iterator[Fills]:
+    word = keys[position]
+    before, after = keys[position - 1] if position else "", keys[position + 1] if position + 1 < len(keys) else ""
+    for counterpart in _COUNTERPARTS.get(word) or (_AFFIRMED[word],):
+        yield {position: counterpart}
+    if (word, after) == ("no", "one"):
+        yield {position: "everyone", position + 1: ""}
+    if (word, after) == ("no", "longer"):
+        yield {position: "still", position + 1: ""}
+    # "didn't like" → "liked": the verb takes back the tense that "do" carried.
+    helper, first = (before, position - 1) if word == "not" else (_AFFIRMED.get(word), position)
+    if helper in ("do", "does", "did") and after:
+        verb = {"do": after, "does": third_person_of(after), "did": past_of(after, known)}[helper]
+        if verb in known:
+            yield dict.fromkeys(range(first, position + 1), "") | ({position + 1: verb} if verb != after else {})
+
+
+def _additions(keys: Sequence[str], position: int, known: Container[str]) -> Iterator[Fills]:
+    word = keys[position]
+    if word in _NEGATED:
+        yield {position: _NEGATED[word]}
+    if word == "am" or word.endswith(("'s", "'m", "'re", "'ll", "'ve", "'d")):
+        yield {position: f"{word} not"}
+    for counterpart in _NEGATIVE_COUNTERPARTS.get(word, ()):
+        yield {position: counterpart}
+    if word not in _NEGATED or word in ("have", "do"):
+        for negator in ("not", "never", "no", "don't"):
+            yield {position: f"{negator} {word}"}
+    if word not in ("is", "was", "does") and (stem := stem_of(word, known)):
+        yield {position: f"{'doesn' if word.endswith('s') else 'didn'}'t {stem}"}
+    # A word that only adds force gives way to the negation: "highly recommend" → "don't recommend".
+    if word.endswith("ly") or word in ("very", "so", "super", "always", "sure", "pretty", "quite"):
+        for negator in ("not", "never", "don't", "wouldn't"):
+            yield {position: negator}
+
+
+def _followers(keys: Sequence[str], position: int, removing: bool) -> Fills:
+    changes = _AFTER_AFFIRMATION if removing else _AFTER_NEGATION
+    fills = {}
+    for later in range(position + 1, min(len(keys), position + 1 + _REACH)):
+        if keys[later] in changes:
+            fills[later] = changes[keys[later]]
+        elif removing and tuple(keys[later : later + 2]) == ("at", "all"):
+            fills |= {later: "", later + 1: ""}
+    return fills

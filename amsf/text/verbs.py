@@ -1,0 +1,41 @@
+"""Enough English verb inflection to move a tense onto "do" and back."""
+
+from collections.abc import Container
+
+_IRREGULAR_PASTS = dict(
+    pair.split(":")
+    for pair in """become:became begin:began break:broke bring:brought build:built buy:bought catch:caught
+    choose:chose come:came cost:cost cut:cut do:did draw:drew drink:drank drive:drove eat:ate fall:fell feel:felt
+    find:found fit:fit forget:forgot get:got give:gave go:went grow:grew have:had hear:heard hit:hit hold:held
+    hurt:hurt keep:kept know:knew leave:left let:let lose:lost make:made mean:meant meet:met pay:paid put:put
+    read:read run:ran say:said see:saw sell:sold send:sent set:set sit:sat sleep:slept speak:spoke spend:spent
+    stand:stood steal:stole take:took teach:taught tell:told think:thought throw:threw understand:understood
+    win:won write:wrote""".split()
+)
+_IRREGULAR_STEMS = {past: stem for stem, past in _IRREGULAR_PASTS.items()} | {"has": "have"}
+
+
+def third_person_of(stem: str) -> str:
+    if stem == "have":
+        return "has"
+    if stem.endswith(("s", "x", "z", "ch", "sh", "o")):
+        return f"{stem}es"
+    return f"{stem[:-1]}ies" if stem.endswith("y") and stem[-2:-1] not in "aeiou" else f"{stem}s"
+
+
+def past_of(stem: str, known: Container[str]) -> str | None:
+    """The past tense, if it is among the `known` words."""
+    if stem in _IRREGULAR_PASTS:
+        return _IRREGULAR_PASTS[stem]
+    spellings = [f"{stem}d"] if stem.endswith("e") else [f"{stem}{stem[-1]}ed", f"{stem}ed"]
+    if stem.endswith("y"):
+        spellings.append(f"{stem[:-1]}ied")
+    return next((past for past in spellings if past in known), None)
+
+
+def stem_of(word: str, known: Container[str]) -> str | None:
+    """The `known` stem of which `word` may be the past or the third person."""
+    if word in _IRREGULAR_STEMS:
+        return _IRREGULAR_STEMS[word]
+    stems = (word[:-1], word[:-2], word[:-3], f"{word[:-3]}y")
+    return next((s for s in stems if len(s) > 1 and s in known and word in (third_person_of(s), past_of(s, known))), None)

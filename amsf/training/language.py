@@ -1,0 +1,44 @@
+"""Phase 4: the language model learns how each style is written."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import torch
+from torch.nn import functional
+
+from amsf.models.networks import Networks
+from amsf.text.sentences import Sentence
+from amsf.training.batches import paired_batches
+from amsf.training.discriminator import labelled_batch
+from amsf.training.loop import Losses, Phase
+from amsf.training.settings import Schedule
+
+
+def train_language_model(
+    phase: Phase, networks: Networks, sentences: Sequence[Sequence[Sentence]], schedule: Schedule
+) -> None:
+    model = networks.language_model
+
+    def losses(step: Sequence[list[Sentence]]) -> Losses:
+        batch, styles = labelled_batch(networks, step)
+        return {"loss": -model(batch.words, batch.present, styles).sum() / (batch.present.sum() + len(styles))}
+
+    _start_from_backbone(networks, sentences)
+    model.train()
+    steps = paired_batches(sentences, schedule, phase.rng())
+    phase.optimise(networks.own_weights(model), steps, losses, schedule.learning_rate)
+    model.eval()
+
+
+@torch.no_grad()
+def _start_from_backbone(networks: Networks, sentences: Sequence[Sequence[Sentence]]) -> None:
+    """An epoch or two is too few for rare words to find their place, so they start where the backbone has them."""
+    model, vocabulary = networks.language_model, networks.vocabulary
+    centred = (vocabulary.embeddings - vocabulary.embeddings.mean(0)).cpu()
+    components = torch.linalg.eigh(centred.T @ centred).eigenvectors[:, -model.words.embedding_dim :]
+    model.words.weight[:-1] = 1.5 * functional.normalize(centred @ components)
+    model.words.weight[-1] *= 0.1
+    model.styles.weight *= 0.3
+    counts = Counter(vocabulary.id_of(token.key) for own in sentences for sentence in own for token in sentence)
+    counts[model.boundary] = sum(map(len, sentences))
+    model.bias[:] = torch.tensor([counts[word] + 1 for word in range(len(model.bias))]).log().log_softmax(0)

@@ -1,0 +1,127 @@
+"""Single edits that might turn a sentence: counterparts, the filler's words, deletions and negations.
+
+A cost is in nats: how unlikely the edit is to keep all of the meaning but its style.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+
+import torch
+
+from amsf.models.networks import Networks
+from amsf.text.clauses import split_clauses
+from amsf.text.negation import NEGATORS, negation_count, negation_edits
+from amsf.text.sentences import Sentence
+from amsf.transfer.masking import Plan
+from amsf.transfer.rewrite import filled
+from amsf.transfer.scoring import in_batches, margins
+
+COST = dict(unrelated=6.0, delete=4.0, span=1.5, add=2.0, remove=0.0, under=1.5, mild=0.6)
+# How far the cloze model's words are pulled toward the target, for each nat that a word leans that way.
+_PULL = 0.7
+_SITES = 5
+_FILLER_WORDS = 6
+_FILLER_ALPHA = 0.35
+
+
+@dataclass(frozen=True)
+class Edit:
+    fills: tuple[tuple[int, str], ...]
+    cost: float
+
+
+class Proposer:
+    def __init__(self, networks: Networks, sentences: Sequence[Sequence[Sentence]]) -> None:
+        self._networks = networks
+        self._bigrams = {pair for own in sentences for s in own for pair in pairwise(["", *(t.key for t in s), ""])}
+        self._counterpart_ids = networks.counterparts.words.tolist()
+        self._counterpart_probabilities = networks.counterparts.probabilities.tolist()
+        leans = torch.tensor(margins(networks, [(word,) for word in networks.vocabulary.words]), device=networks.device)
+        self._pull = _PULL * leans.clamp(-4, 4)
+
+    def propose(self, plans: Sequence[Plan]) -> list[list[Edit]]:
+        """All `plans` have one target."""
+        singles = [[[position] for position in plan.masks(_FILLER_ALPHA)] for plan in plans]
+        runs = [_runs(plan) for plan in plans]
+        filler_words = self._filler_words([*plans, *plans], singles + runs)
+        proposed = []
+        for index, plan in enumerate(plans):
+            costs: dict[tuple[tuple[int, str], ...], float] = {}
+            for fills, cost in self._edits(plan, filler_words[index] | filler_words[len(plans) + index]):
+                fills = {p: fill for p, fill in fills.items() if fill != plan.reading.keys[p]}
+                if fills and fills.keys() <= plan.entries.keys():
+                    key = tuple(sorted(fills.items()))
+                    costs[key] = min(costs.get(key, math.inf), cost)
+            proposed.append([Edit(fills, cost) for fills, cost in costs.items()])
+        return proposed
+
+    def _edits(self, plan: Plan, filler_words: dict[tuple[int, ...], list[str]]) -> Iterator[tuple[dict[int, str], float]]:
+        keys, scores = plan.reading.keys, plan.reading.scores
+        clause_of = {position: clause for clause in split_clauses(plan.reading.tokens) for position in clause}
+
+        def negated(position: int) -> bool:
+            return bool(negation_count(keys[clause_of.get(position, range(position, position)).start : position]))
+
+        def mildness(position: int) -> float:
+            return COST["mild"] * max(0.0, scores[position] - self._networks.gate.shape.cut)
+
+        for position in list(plan.entries)[:_SITES]:
+            extra = mildness(position) + COST["under"] * negated(position)
+            if keys[position] not in NEGATORS:
+                for word, cost in self._counterparts(plan, position).items():
+                    yield {position: word}, cost + extra
+                yield {position: ""}, COST["delete"] + mildness(position)
+        for positions, words in filler_words.items():
+            extra = min(map(mildness, positions)) + COST["span"] * (len(positions) - 1) + COST["under"] * negated(positions[0])
+            related = [self._counterparts(plan, position) for position in positions]
+            for word in [*words, *(word for own in related for word in list(own)[:2])]:
+                cost = min(own.get(word, COST["unrelated"]) for own in related)
+                yield dict.fromkeys(positions, "") | {positions[0]: word}, cost + extra
+        for position in plan.entries:
+            removing = keys[position] in NEGATORS
+            clause = clause_of.get(position)
+            if clause and (removing or not negation_count(keys[clause.start : clause.stop])):
+                for fills in negation_edits(keys, position, self._networks.vocabulary):
+                    if removing:
+                        # Mending what followed the negation is part of the one edit.
+                        yield fills, COST["remove"] - 0.6 * (len(fills) - 1)
+                    elif self._seams_are_known(plan, fills):
+                        yield fills, COST["add"] + mildness(position) / 3
+
+    def _counterparts(self, plan: Plan, position: int) -> dict[str, float]:
+        vocabulary = self._networks.vocabulary
+        word = vocabulary.id_of(plan.reading.keys[position])
+        pairs = zip(self._counterpart_ids[plan.target][word], self._counterpart_probabilities[plan.target][word], strict=True)
+        return {vocabulary.words[other]: -math.log(p) for other, p in pairs if p > math.exp(-COST["unrelated"])}
+
+    def _seams_are_known(self, plan: Plan, fills: dict[int, str]) -> bool:
+        """A quick sieve for negations in impossible places: the corpus has each new pair of neighbours."""
+        old = set(pairwise(["", *plan.reading.keys, ""]))
+        return all(pair in old or pair in self._bigrams for pair in pairwise(["", *filled(plan.reading.keys, fills), ""]))
+
+    def _filler_words(self, plans: Sequence[Plan], spans: Sequence[list[list[int]]]) -> list[dict[tuple[int, ...], list[str]]]:
+        """The filler's best words for each span, with one mask standing for a whole span."""
+        vocabulary = self._networks.vocabulary
+        asked = [index for index, own in enumerate(spans) if own]
+        kept = [[p for p in range(len(plans[i].reading.keys)) if not any(p in s[1:] for s in spans[i])] for i in asked]
+
+        def run(rows: list[int]) -> list[dict[tuple[int, ...], list[str]]]:
+            batch = vocabulary.batch([tuple(plans[asked[row]].reading.tokens[p] for p in kept[row]) for row in rows])
+            masks = torch.zeros_like(batch.editable)
+            for line, row in enumerate(rows):
+                masks[line, [kept[row].index(span[0]) for span in spans[asked[row]]]] = True
+            logits = self._networks.filler(batch, masks, plans[0].target) + (2 * plans[0].target - 1) * self._pull
+            best = iter(logits.topk(_FILLER_WORDS).indices.tolist())
+            return [{tuple(span): [vocabulary.words[w] for w in next(best)] for span in spans[asked[row]]} for row in rows]
+
+        found = dict(zip(asked, in_batches(kept, run), strict=True))
+        return [found.get(index, {}) for index in range(len(plans))]
+
+
+def _runs(plan: Plan) -> list[list[int]]:
+    """Neighbouring stylistic words, which may be one phrase ("top notch")."""
+    masks = sorted(position for position in list(plan.entries)[:4] if plan.reading.scores[position] < 2.5)
+    runs = ([position for _, position in run] for _, run in groupby(enumerate(masks), lambda item: item[1] - item[0]))
+    return [run for run in runs if 1 < len(run) <= 3]

@@ -1,0 +1,139 @@
+"""The slow, wide search for a sentence's best rewrite. The editor learns to do in one pass what it finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from amsf.models.networks import Networks
+from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
+from amsf.training.proposals import Edit, Proposer
+from amsf.training.teacher import Teacher
+from amsf.transfer.masking import Plan
+from amsf.transfer.ranking import Verdict, judge, judge_fluency, softplus, unlikeness
+from amsf.transfer.rewrite import filled
+from amsf.transfer.scoring import Keys
+
+S = dict(singles=22, combos=14, final=7, lm=0.4, teacher=0.5, piece=3.0, cost=0.7, rise=8.0)
+_MAX_EDITS = 4
+_PER_POSITION = 4
+# The rise in the teacher's loss a piece past which a rewrite reads clearly worse than its source.
+_TOLERATED_RISE = 0.4
+
+
+@dataclass(frozen=True)
+class Attempt:
+    fills: dict[int, str]
+    cost: float
+    verdict: Verdict
+    fluency: float = 0.0  # against the source's, by the corpus's language model
+    teacher_fluency: float | None = None  # the same by the teacher
+    rise: float = 0.0
+    unlikeness: float = 0.0
+
+    @property
+    def score(self) -> float:
+        teacher = self.fluency if self.teacher_fluency is None else self.teacher_fluency
+        stumble = S["rise"] * softplus(8 * (self.rise - _TOLERATED_RISE)) / 8
+        return S["lm"] * self.fluency + S["teacher"] * teacher - stumble - S["cost"] * self.cost - self.verdict.penalty - self.unlikeness
+
+
+def search(networks: Networks, proposer: Proposer, teacher: Teacher, plans: Sequence[Plan]) -> list[list[Attempt]]:
+    """Each plan's best attempts, best first. Each stage is dearer than the last, and sees fewer."""
+    unedited = _judged(networks, plans, [[Edit((), 0.0)]] * len(plans))
+    baselines = [own[0] for own in judge_fluency(networks, plans, [[{}]] * len(plans))]
+
+    def with_fluencies(attempts: list[list[Attempt]]) -> list[list[Attempt]]:
+        scores = judge_fluency(networks, plans, [[attempt.fills for attempt in own] for own in attempts])
+        return [
+            [replace(attempt, fluency=score - baseline) for attempt, score in zip(own, own_scores, strict=True)]
+            for own, own_scores, baseline in zip(attempts, scores, baselines, strict=True)
+        ]
+
+    singles = _judged(networks, plans, proposer.propose(plans))
+    singles = with_fluencies([_varied(own, S["singles"], 2 * _PER_POSITION) for own in singles])
+    combinations = [_combine(own, start[0]) for own, start in zip(singles, unedited, strict=True)]
+    several = with_fluencies([_best(own, S["combos"]) for own in _judged(networks, plans, combinations)])
+    shortlists = [_distinct(plan, one + more) for plan, one, more in zip(plans, singles, several, strict=True)]
+    penalties = unlikeness(networks, plans, [[attempt.fills for attempt in own] for own in shortlists])
+    finalists = [
+        _finalists([replace(attempt, unlikeness=penalty) for attempt, penalty in zip(own, own_penalties, strict=True)])
+        for own, own_penalties in zip(shortlists, penalties, strict=True)
+    ]
+    return _with_teacher(teacher, plans, finalists)
+
+
+def _best(attempts: Sequence[Attempt], count: int) -> list[Attempt]:
+    return sorted(attempts, key=lambda attempt: -attempt.score)[:count]
+
+
+def _varied(attempts: Sequence[Attempt], count: int, per_position: int) -> list[Attempt]:
+    """The best, with no one word taking all the places."""
+    by_positions: dict[tuple[int, ...], list[Attempt]] = {}
+    for attempt in attempts:
+        by_positions.setdefault(tuple(attempt.fills), []).append(attempt)
+    return _best([attempt for own in by_positions.values() for attempt in _best(own, per_position)], count)
+
+
+def _distinct(plan: Plan, attempts: Sequence[Attempt]) -> list[Attempt]:
+    distinct: dict[Keys, Attempt] = {}
+    for attempt in _best(attempts, 2 * S["final"]):
+        distinct.setdefault(filled(plan.reading.keys, attempt.fills), attempt)
+    return list(distinct.values())[:10]
+
+
+def _finalists(attempts: Sequence[Attempt]) -> list[Attempt]:
+    ranked = _best(attempts, S["final"])
+    return [attempt for attempt in ranked if attempt.score > ranked[0].score - 6]
+
+
+def _judged(networks: Networks, plans: Sequence[Plan], edits: Sequence[Sequence[Edit]]) -> list[list[Attempt]]:
+    verdicts = judge(networks, plans, [[dict(edit.fills) for edit in own] for own in edits])
+    return [
+        [Attempt(dict(edit.fills), edit.cost, verdict) for edit, verdict in zip(own, own_verdicts, strict=True)]
+        for own, own_verdicts in zip(edits, verdicts, strict=True)
+    ]
+
+
+def _combine(singles: Sequence[Attempt], unedited: Attempt) -> list[Edit]:
+    """Sets of single edits, chosen as if their gains added up; the best few of each size."""
+    useful = _varied([single for single in singles if single.score > unedited.score - 3], 16, _PER_POSITION)
+    beam = [(single.score, index, single.fills, single.cost) for index, single in enumerate(useful)]
+    combinations = []
+    for size in range(2, _MAX_EDITS + 1):
+        grown = [
+            (gain + useful[index].score, index, fills | useful[index].fills, cost + useful[index].cost)
+            for gain, last, fills, cost in beam
+            for index in range(last + 1, len(useful))
+            if fills.keys().isdisjoint(useful[index].fills)
+        ]
+        beam = sorted(grown, key=lambda item: -item[0])[: 2 * S["combos"] // (size - 1) ** 2 + 1]
+        combinations += [Edit(tuple(sorted(fills.items())), cost) for _, _, fills, cost in beam]
+    return combinations
+
+
+def _with_teacher(teacher: Teacher, plans: Sequence[Plan], attempts: Sequence[list[Attempt]]) -> list[list[Attempt]]:
+    texts = [
+        as_written(filled(plan.reading.keys, fills))
+        for plan, own in zip(plans, attempts, strict=True)
+        for fills in ({}, *(attempt.fills for attempt in own))
+    ]
+    answers = iter(teacher.log_probabilities(texts))
+    ranked = []
+    for own in attempts:
+        source_total, source_length = next(answers)
+        rescored = []
+        for attempt in own:
+            total, length = next(answers)
+            fluency = total - source_total + S["piece"] * (length - source_length)
+            rescored.append(replace(attempt, teacher_fluency=fluency, rise=source_total / source_length - total / length))
+        ranked.append(_best(rescored, len(own)))
+    return ranked
+
+
+def as_written(keys: Keys) -> str:
+    """Keys as ordinary text, which is what the teacher knows."""
+    spelt = {NUMBER_KEY: "3", LITERAL_KEY: "it"}
+    text = ""
+    for key in keys:
+        word = key.capitalize() if key.partition("'")[0] == "i" else spelt.get(key, key)
+        text += word if not text or key in ".,!?;:)%..." or text[-1] in "($" else f" {word}"
+    return text[:1].upper() + text[1:] or "."

@@ -1,0 +1,144 @@
+"""Judges rewrites of a sentence: is every opinion turned, how much is lost, and does it read well?
+
+Training's search and the search decoder rank by the same terms, which are all in nats.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os.path import commonprefix
+
+from amsf.models.networks import Networks
+from amsf.text.clauses import split_clauses
+from amsf.text.negation import NEGATORS, negation_count
+from amsf.transfer.masking import Plan
+from amsf.transfer.rewrite import fill_keys, filled
+from amsf.transfer.scoring import Keys, fluencies, margins, toward
+
+Fills = Mapping[int, str]
+
+W = dict(contrast=2.5, contrast_enough=5.0, sentence=1.8, enough=3.5, clause=1.5, clause_enough=1.0, left=2.5, twice=6.0, word=2.7, edit=0.6, letters=0.52, lost=40.0)
+# A clause holds an opinion if it leans away from the target by this much.
+_OPINION_MARGIN = 1.0
+# An edit also breaks the runs of letters that cross its edges: about this many letters' worth.
+_SEAM_LETTERS = 2.5
+
+
+@dataclass(frozen=True)
+class Opinion:
+    clause: range
+    words: tuple[int, ...]  # the positions that carry it
+
+
+@dataclass(frozen=True)
+class Verdict:
+    margin: float  # the log-odds of the target
+    clause_margins: tuple[float, ...]  # the same, for each opinion's clause
+    left_behind: int  # words that carried an opinion and still do
+    turned_twice: int  # clauses such as "never had a bad meal", from "always had a good meal"
+    edits: int
+    letters_kept: float  # 0 to 1
+
+    @property
+    def penalty(self) -> float:
+        return (
+            W["sentence"] * softplus(W["enough"] - self.margin)
+            + W["clause"] * sum(softplus(W["clause_enough"] - margin) for margin in self.clause_margins)
+            + W["left"] * self.left_behind
+            + W["twice"] * self.turned_twice
+            + W["edit"] * self.edits
+            + softplus(W["lost"] * (W["letters"] - self.letters_kept))
+        )
+
+
+def softplus(value: float) -> float:
+    return max(value, 0.0) + math.log1p(math.exp(-abs(value)))
+
+
+def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence[Fills]]) -> list[list[Verdict]]:
+    """`rewrites` holds several for each plan."""
+    all_opinions = [_opinions(networks, plan) for plan in plans]
+    work = list(zip(plans, all_opinions, rewrites, strict=True))
+    asked = [
+        filled(plan.reading.keys, fills, span)
+        for plan, opinions, several in work
+        for fills in several
+        for span in (None, *(opinion.clause for opinion in opinions))
+    ]
+    answers = iter(margins(networks, asked))
+
+    def verdict(plan: Plan, opinions: list[Opinion], fills: Fills) -> Verdict:
+        margin, *clause_margins = (toward(plan.target, next(answers)) for _ in range(1 + len(opinions)))
+        faults = [_faults(plan.reading.keys, opinion, fills) for opinion in opinions]
+        left_behind, turned_twice = sum(fault[0] for fault in faults), sum(fault[1] for fault in faults)
+        kept = letters_kept(plan.reading.keys, fills)
+        return Verdict(margin, tuple(clause_margins), left_behind, turned_twice, len(fills), kept)
+
+    return [[verdict(plan, opinions, fills) for fills in several] for plan, opinions, several in work]
+
+
+def judge_fluency(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence[Fills]]) -> list[list[float]]:
+    """Log-probabilities in the target style, with an allowance a word, so that deleting is no gain in itself."""
+    work = zip(plans, rewrites, strict=True)
+    asked = [(filled(plan.reading.keys, fills), plan.target) for plan, several in work for fills in several]
+    scores = fluencies(networks, [keys for keys, _ in asked], [target for _, target in asked])
+    answers = iter(score + W["word"] * len(keys) for score, (keys, _) in zip(scores, asked, strict=True))
+    return [[next(answers) for _ in several] for several in rewrites]
+
+
+def unlikeness(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence[Fills]]) -> list[list[float]]:
+    """A penalty for rewrites that the language model does not find clearly likelier in the target style.
+
+    Unlike the discriminator's, its evidence adds up word by word, so it notices half a turn.
+    """
+    work = zip(plans, rewrites, strict=True)
+    asked = [(filled(plan.reading.keys, fills), plan.target) for plan, several in work for fills in several]
+    sentences, targets = [keys for keys, _ in asked], [target for _, target in asked]
+    scores = fluencies(networks, sentences * 2, targets + [1 - target for target in targets])
+    answers = (own - other for own, other in zip(scores, scores[len(asked) :], strict=False))
+    return [[W["contrast"] * softplus((W["contrast_enough"] - next(answers)) / 2) for _ in several] for several in rewrites]
+
+
+def letters_kept(keys: Keys, fills: Fills) -> float:
+    """How much of the spelling survives. What is lost counts four times as much as what is added."""
+    lost = 0.0
+    for position, fill in fills.items():
+        old, new = keys[position], fill.replace(" ", "")
+        shared = max(len(commonprefix([old, new])), len(commonprefix([old[::-1], new[::-1]])))
+        shared *= shared > 2
+        lost += 0.8 * (len(old) - shared) + 0.2 * (len(new) - shared)
+        lost += _SEAM_LETTERS * (position - 1 not in fills) * (0.3 if position == 0 else 1)
+    return 1 - lost / max(1.0, sum(map(len, keys)) - _SEAM_LETTERS / 2)
+
+
+def _opinions(networks: Networks, plan: Plan) -> list[Opinion]:
+    """The clauses that have a stylistic word and lean away from the target."""
+    reading, cut = plan.reading, networks.gate.shape.cut
+    found = []
+    for clause in split_clauses(reading.tokens):
+        own = [position for position in clause if position in plan.entries]
+        against = -toward(plan.target, reading.leans[own[0]][0]) if own else 0.0
+        if against > _OPINION_MARGIN and min(reading.scores[p] for p in own) < cut + min(against, 4.0) / 2:
+            found.append(Opinion(clause, tuple(p for p in own if reading.scores[p] < cut)))
+    return found
+
+
+def _faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int]:
+    """Words left behind, and whether the clause was turned twice.
+
+    A clause turns when its negation changes or when its words do. Both at once turn it back.
+    """
+    if not any(position in fills for position in opinion.clause):
+        return len(opinion.words), 0
+    before = negation_count(keys[opinion.clause.start : opinion.clause.stop])
+    after = negation_count(filled(keys, fills, opinion.clause))
+    if before == after:
+        return 0 if before else sum(position not in fills for position in opinion.words), 0
+    changed = next(p for p in opinion.clause if p in fills and negation_count(fill_keys(fills[p])) != (keys[p] in NEGATORS))
+    swapped = any(_is_swap(keys[p], fills[p]) for p in opinion.words if p in fills and p > changed)
+    return 0, int(swapped or after > max(1, before))
+
+
+def _is_swap(word: str, fill: str) -> bool:
+    """Whether `fill` is another word, rather than nothing, a negation, or `word` in another tense."""
+    return bool(fill) and word not in NEGATORS and not negation_count(fill_keys(fill)) and fill[:3] != word[:3]

@@ -1,0 +1,1 @@
+"""The browser app. Nothing else imports gradio."""

@@ -1,0 +1,108 @@
+"""What the Transfer tab shows for the state of its controls. Knows nothing of Gradio."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from html import escape
+
+from plotly.graph_objects import Figure
+
+from amsf.errors import AMSFError
+from amsf.transfer.options import Options, check_options
+from amsf.transfer.reading import Reading
+from amsf.ui import transfer_html, transfer_plots
+from amsf.ui.shelf import Shelf
+
+OPPOSITE = "\N{NO-BREAK SPACE}"  # no style has this name
+MAX_CHARACTERS = 10_000
+LADDER = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    text: str
+    to: str
+    alpha: float
+    auto: bool
+    decoder: str
+    choices: str  # JSON: the overrides that the user has made by clicking
+
+    def without_alpha(self) -> "Request":
+        return replace(self, alpha=0.0, auto=False)
+
+    def options(self, styles: tuple[str, str]) -> Options:
+        to = None if self.to == OPPOSITE else self.to
+        return check_options(styles, to, "auto" if self.auto else self.alpha, self.decoder, (), top_k=5)
+
+    def overrides(self) -> dict[int, str | None]:
+        return {int(index): text for index, text in json.loads(self.choices).items()}
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """What one visitor's page holds. The reading is kept so that a new α needs no new pass of the gate."""
+
+    request: Request
+    reading: Reading
+
+
+@dataclass(frozen=True)
+class Page:
+    drawn: Drawn | None
+    alpha: float
+    output: str
+    candidates: str = ""
+    words: str | None = None  # None, with `gates`, where the browser has already moved the masks
+    gates: Figure | None = None
+
+
+def check_length(text: str) -> None:
+    if isinstance(text, str) and len(text) > MAX_CHARACTERS:
+        raise AMSFError(f"The text has {len(text):,} characters, and the app takes up to {MAX_CHARACTERS:,}.")
+
+
+def draw(shelf: Shelf, request: Request, before: Drawn | None) -> Page:
+    try:
+        return _draw(shelf, request, before)
+    except AMSFError as error:
+        return Page(None, request.alpha, f'<section class="card" role="alert">{escape(str(error))}</section>')
+
+
+def _draw(shelf: Shelf, request: Request, before: Drawn | None) -> Page:
+    check_length(request.text)
+    engine = shelf.engine(request.model)
+    options, overrides = request.options(engine.styles), request.overrides()
+    if before and (before.request.model, before.request.text) == (request.model, request.text):
+        reading = before.reading
+    else:
+        [reading] = engine.read([request.text])
+    [result] = engine.rewrite([reading], options, overrides)
+    page = Page(
+        Drawn(request, reading),
+        transfer_plots.slider_step_from(result.alpha),
+        transfer_html.output(result, engine.styles, reading.style, request.auto),
+        transfer_html.candidates(result, overrides),
+    )
+    if before and not request.auto and before.request.without_alpha() == request.without_alpha():
+        return page
+    plans = engine.plan(reading, engine.target(reading, options), options, overrides)
+    return replace(
+        page,
+        words=transfer_html.gated_words(result, plans, overrides),
+        gates=transfer_plots.gate_bars(result, plans, engine.networks.gate),
+    )
+
+
+def draw_ladder(shelf: Shelf, drawn: Drawn | None) -> tuple[str, Figure]:
+    results = []
+    if drawn and not drawn.reading.skipped:
+        engine = shelf.engine(drawn.request.model)
+        options, overrides = drawn.request.options(engine.styles), drawn.request.overrides()
+        results = [engine.rewrite([drawn.reading], replace(options, alpha=alpha), overrides)[0] for alpha in LADDER]
+    return transfer_html.ladder(results), transfer_plots.trade_off(results)
+
+
+def examples(texts: Sequence[str]) -> str:
+    buttons = "".join(f'<button class="example">{escape(text)}</button>' for text in texts)
+    return f'<div class="examples"><h2>Try another</h2>{buttons}</div>'

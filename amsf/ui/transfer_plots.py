@@ -1,0 +1,118 @@
+"""The Transfer tab's two Plotly figures."""
+
+import math
+from collections.abc import Sequence
+from html import escape
+from itertools import groupby
+
+import plotly.graph_objects as go
+
+from amsf.models.gate import Gate
+from amsf.transfer.masking import Plan
+from amsf.transfer.results import Result
+from amsf.ui.transfer_html import is_edited, word_entries
+
+_SLIDER_STEPS = 100
+# Orange against slate differs in lightness too, and both stand out on white and on black.
+_MASKED, _PLAIN, _LINE = "#f08a24", "#7f8ea3", "#6366f1"
+# Gates crowd at 0 and 1, so the bars are drawn on the logit scale, between these ends.
+_FLOOR, _CEILING = -10.0, 8.0
+_TICKS = (0.001, 0.1, 0.5, 0.9, 0.999)
+_MAX_LABELLED_WORDS = 60
+
+
+def slider_step_from(alpha: float) -> float:
+    """The slider's first position that allows what `alpha` does."""
+    return math.ceil(round(alpha * _SLIDER_STEPS, 6)) / _SLIDER_STEPS
+
+
+def gate_bars(result: Result, plans: Sequence[Plan], gate: Gate) -> go.Figure:
+    """`layout.meta` holds every position of the slider, so that transfer.js moves the cut with no request."""
+    scores = [score for plan in plans for score, t in zip(plan.reading.scores, plan.reading.tokens, strict=True) if t.is_word]
+    labels = [escape(word.text[:24], quote=False) for word in result.words]
+    cut_x: list[float | None] = []
+    cuts: list[list[float | None]] = [[] for _ in range(_SLIDER_STEPS + 1)]
+    first = 0
+    for plan in plans:
+        if plan.entries:
+            cut_x += [first - 0.45, first + plan.reading.word_count - 0.55, None]
+            for step, heights in enumerate(cuts):
+                heights += [_cut(plan, gate, step / _SLIDER_STEPS)] * 2 + [None]
+        first += plan.reading.word_count
+    bars = go.Bar(
+        x=list(range(len(scores))),
+        y=[_in_range(score) - _FLOOR for score in scores],
+        base=_FLOOR,
+        marker_color=[_MASKED if word.masked else _PLAIN for word in result.words],
+        hovertext=[f"{label}: gate {word.gate:.3f}" for label, word in zip(labels, result.words, strict=True)],
+        hoverinfo="text",
+        showlegend=False,
+    )
+    cut = go.Scatter(
+        x=cut_x,
+        y=cuts[round(slider_step_from(result.alpha) * _SLIDER_STEPS)],
+        mode="lines",
+        line={"color": _LINE, "width": 3, "dash": "dot"},
+        name="each sentence’s cut",
+        hoverinfo="skip",
+        showlegend=True,
+    )
+    figure = _figure([bars, cut], height=250)
+    figure.update_layout(meta={"entries": word_entries(plans), "cuts": cuts, "colours": [_PLAIN, _MASKED]})
+    figure.update_xaxes(showgrid=False, title=None if len(labels) <= _MAX_LABELLED_WORDS else "word")
+    if len(labels) <= _MAX_LABELLED_WORDS:
+        figure.update_xaxes(tickvals=list(range(len(labels))), ticktext=labels)
+    ticks = [math.log(tick / (1 - tick)) for tick in _TICKS]
+    return figure.update_yaxes(title="gate", range=[_FLOOR, _CEILING], tickvals=ticks, ticktext=list(map(str, _TICKS)))
+
+
+def trade_off(results: Sequence[Result]) -> go.Figure:
+    def point(result: Result) -> tuple[float, float]:
+        return 1 - sum(map(is_edited, result.words)) / max(1, len(result.words)), round(result.confidence, 2)
+
+    points = [(where, [result.alpha for result in same]) for where, same in groupby(results, point)]
+    curve = go.Scatter(
+        x=[where[0] for where, _ in points],
+        y=[where[1] for where, _ in points],
+        text=[f"α {alphas[0]:g}" + (f"–{alphas[-1]:g}" if alphas[1:] else "") for _, alphas in points],
+        textposition=["bottom center" if index % 2 else "top center" for index in range(len(points))],
+        mode="lines+markers+text",
+        line_color=_LINE,
+        marker_size=9,
+        cliponaxis=False,
+        hovertemplate="%{text}: %{x:.0%} kept, %{y:.0%} target<extra></extra>",
+    )
+    least_kept = min((where[0] for where, _ in points), default=0.5)
+    figure = _figure([curve], height=300)
+    figure.update_xaxes(title="words kept", tickformat=".0%", range=[least_kept - 0.08, 1.02])
+    return figure.update_yaxes(title="confidence in the target", tickformat=".0%", range=[-0.1, 1.12])
+
+
+def _in_range(score: float) -> float:
+    return round(min(max(score, _FLOOR + 0.4), _CEILING), 2)
+
+
+def _cut(plan: Plan, gate: Gate, alpha: float) -> float:
+    """The gate's own cut, unless the first mask lifts it or the limit on their number holds it down."""
+    scores = plan.reading.scores
+    highest_masked = max(scores[position] for position, entry in plan.entries.items() if entry <= alpha)
+    lowest_spared = min((scores[position] for position, entry in plan.entries.items() if entry > alpha), default=math.inf)
+    margin = min(0.3, (lowest_spared - highest_masked) / 2)
+    return _in_range(min(max(gate.cut(alpha), highest_masked + margin), lowest_spared - margin))
+
+
+def _figure(traces: list[go.Bar | go.Scatter], height: int) -> go.Figure:
+    """Transparent, so that it suits both themes; page.css colours its text."""
+    axis = {"gridcolor": "rgba(128,138,157,.22)", "zeroline": False, "fixedrange": True, "automargin": True}
+    layout = go.Layout(
+        template="none",
+        height=height,
+        margin={"l": 8, "r": 8, "t": 26, "b": 8},
+        paper_bgcolor="rgba(0,0,0,0)",
+        plot_bgcolor="rgba(0,0,0,0)",
+        font_family="system-ui, sans-serif",
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},
+        xaxis=axis,
+        yaxis=axis,
+    )
+    return go.Figure(traces, layout)

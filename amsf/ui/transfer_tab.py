@@ -1,0 +1,107 @@
+"""The Transfer tab's controls, wired to `transfer_page`.
+
+Every change ends in a click on the Transfer button (see transfer.js), so one handler serves them all.
+"""
+
+from dataclasses import asdict
+from html import escape
+from typing import Any
+
+import gradio as gr
+
+from amsf.errors import AMSFError
+from amsf.transfer.model import AMSF
+from amsf.ui import transfer_page
+from amsf.ui.shelf import Shelf
+from amsf.ui.transfer_page import MAX_CHARACTERS, OPPOSITE, Drawn, Request
+
+EXAMPLES = (
+    "The pasta was delicious and our waiter was friendly. We arrived on Tuesday. I highly recommend this place!",
+    "The room was dirty, and the manager didn’t apologize.",
+    "Great food, rude staff.",
+    "The plot is boring and the acting is terrible.",
+)
+_FIRST_ALPHA = 0.2
+
+
+def build(shelf: Shelf) -> None:
+    def targets(name: str) -> list[tuple[str, str]]:
+        return [("the opposite", OPPOSITE), *((style, style) for style in shelf.styles[name])]
+
+    first_model = shelf.names[0]
+    first_request = Request(first_model, EXAMPLES[0], OPPOSITE, _FIRST_ALPHA, True, "search", "{}")
+    first = transfer_page.draw(shelf, first_request, None)
+    first_ladder = transfer_page.draw_ladder(shelf, first.drawn)
+
+    with gr.Row(elem_id="top"):
+        with gr.Column(min_width=300):
+            text = gr.Textbox(EXAMPLES[0], label="Your text", lines=4, max_length=MAX_CHARACTERS, elem_id="text")
+            with gr.Group():
+                with gr.Row():
+                    model = gr.Dropdown(shelf.names, value=first_model, label="Model", min_width=110, filterable=False)
+                    to = gr.Radio(targets(first_model), value=OPPOSITE, label="Rewrite as", scale=4, elem_id="target")
+                alpha = gr.Slider(
+                    0, 1, first.alpha, step=0.01, label="α: the most that may be masked", buttons=[], elem_id="alpha"
+                )
+                with gr.Row():
+                    auto = gr.Checkbox(True, label="Auto α", info="The least that works", min_width=110, elem_id="auto")
+                    decoder = gr.Radio(
+                        [("search (best)", "search"), ("paper", "paper")],
+                        value="search",
+                        label="Decoder",
+                        scale=2,
+                        elem_id="decoder",
+                    )
+            button = gr.Button("Transfer", variant="primary", elem_id="transfer")
+        with gr.Column(min_width=300):
+            output = gr.HTML(first.output, elem_id="output", padding=False)
+            candidates = gr.HTML(first.candidates, elem_id="candidates", padding=False)
+    with gr.Column(elem_classes="panel"):
+        words = gr.HTML(first.words, elem_id="words", padding=False)
+        gates = gr.Plot(first.gates, show_label=False, container=False, elem_id="gates")
+    with gr.Row(elem_classes="panel"):
+        ladder = gr.HTML(first_ladder[0], elem_id="ladder", padding=False, scale=3, min_width=280)
+        curve = gr.Plot(first_ladder[1], show_label=False, container=False, elem_id="curve", scale=2, min_width=280)
+    gr.HTML(transfer_page.examples(EXAMPLES), padding=False)
+    choices = gr.Textbox("{}", visible=False)
+    drawn, ladder_for = gr.State(None), gr.State(None)
+
+    def update(before: Drawn | None, *controls: Any) -> tuple[Any, ...]:
+        request = Request(*controls)
+        page = transfer_page.draw(shelf, request, before)
+        masks = (page.words, page.gates) if page.words else (gr.skip(), gr.skip())
+        return page.drawn, page.output, page.candidates, *masks, page.alpha if request.auto else gr.skip()
+
+    def update_ladder(now: Drawn | None, shown: Request | None) -> tuple[Any, ...]:
+        if now is None or now.request.without_alpha() == shown:
+            return gr.skip(), gr.skip(), gr.skip()
+        return now.request.without_alpha(), *transfer_page.draw_ladder(shelf, now)
+
+    quiet: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+    replied = button.click(
+        update,
+        [drawn, model, text, to, alpha, auto, decoder, choices],
+        [drawn, output, candidates, words, gates, alpha],
+        js="(...controls) => [...controls.slice(0, -1), amsf.choices()]",
+        trigger_mode="always_last",
+        **quiet,
+    )
+    replied.then(None, js="() => amsf.settle()")
+    replied.then(update_ladder, [drawn, ladder_for], [ladder_for, ladder, curve], trigger_mode="always_last", **quiet)
+    model.input(lambda name: gr.Radio(targets(name), value=OPPOSITE), model, to, **quiet).then(
+        None, js="() => amsf.restart()"
+    )
+    gr.on([to.input, decoder.input], None, js="() => amsf.restart()")
+    auto.change(None, js="() => amsf.soon()")
+
+    def transfer(
+        text: str, to: str = "", alpha: float | str = "auto", decoder: str = "search", model: str = first_model
+    ) -> dict[str, Any]:
+        """Rewrites one text. `to` left empty is the opposite of the text's own style."""
+        try:
+            transfer_page.check_length(text)
+            return asdict(AMSF(shelf.engine(model)).transfer(text, to or None, alpha=alpha, decoder=decoder))
+        except AMSFError as error:
+            raise gr.Error(escape(str(error), quote=False), print_exception=False) from error
+
+    gr.api(transfer, api_name="transfer")
