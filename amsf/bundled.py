@@ -10,5 +10,7 @@ def bundled_folders() -> dict[str, Path]:
     package = Path(__file__).resolve().parent
     # A wheel holds the checkpoints inside the package; a clone, beside it.
     root = package / "checkpoints" if (package / "checkpoints").is_dir() else package.parent / "checkpoints"
-    folders = sorted((config.parent for config in root.glob("*/config.json")), key=lambda f: (f.name != DEFAULT_MODEL, f))
+    folders = sorted(
+        (config.parent for config in root.glob("*/config.json")), key=lambda f: (f.name != DEFAULT_MODEL, f)
+    )
     return {folder.name: folder for folder in folders}

@@ -5,6 +5,6 @@ from pathlib import Path
 
 
 def cache_folder() -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "amsf"
+    folder = Path(os.environ.get("AMSF_CACHE") or Path.home() / ".cache" / "amsf")
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -31,26 +31,46 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="amsf", description="Change a text's style by changing as few words as possible.")
+    parser = argparse.ArgumentParser(
+        prog="amsf", description="Change a text's style by changing as few words as possible."
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     device = argparse.ArgumentParser(add_help=False)
     device.add_argument("--device", help="cuda, mps or cpu (default: the best one present)")
     model = argparse.ArgumentParser(add_help=False, parents=[device])
-    model.add_argument("--model", default=DEFAULT_MODEL, help="a bundled name, a folder or a Hub id (default: %(default)s)")
+    model.add_argument(
+        "--model", default=DEFAULT_MODEL, help="a bundled name, a folder or a Hub id (default: %(default)s)"
+    )
     decoding = argparse.ArgumentParser(add_help=False, parents=[model])
-    decoding.add_argument("--alpha", type=_alpha, default="auto", help="the most that is masked: 0 to 1, or auto (default)")
+    decoding.add_argument(
+        "--alpha", type=_alpha, default="auto", help="the most that is masked: 0 to 1, or auto (default)"
+    )
     decoding.add_argument("--decoder", choices=DECODERS, default="search", help="default: %(default)s")
 
     app = commands.add_parser("app", parents=[model], help="open the browser app")
     app.set_defaults(run=_app)
 
-    transfer = commands.add_parser("transfer", parents=[decoding], help="rewrite one text, or lines from standard input")
+    transfer = commands.add_parser(
+        "transfer", parents=[decoding], help="rewrite one text, or lines from standard input"
+    )
     transfer.add_argument("text", nargs="?", metavar="TEXT", help="left out, or -, reads standard input")
     transfer.add_argument("--to", metavar="STYLE", help="default: the opposite of the text's own")
-    transfer.add_argument("--keep", action="append", default=[], metavar="PHRASE", help="leave as it is; may be repeated")
+    transfer.add_argument(
+        "--keep", action="append", default=[], metavar="PHRASE", help="leave as it is; may be repeated"
+    )
     transfer.add_argument("--json", action="store_true", help="print each whole result as one line of JSON")
     transfer.set_defaults(run=_transfer)
+
+    batch = commands.add_parser("batch", parents=[decoding], help="rewrite a column of a table")
+    batch.add_argument("input", type=Path, metavar="IN", help="a .csv, .tsv, .xlsx, .jsonl or .txt file")
+    batch.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="its ending sets its format")
+    batch.add_argument("--column", metavar="NAME", help="the column of texts (default: the likeliest)")
+    batch.add_argument("--to", metavar="STYLE", help="default: the opposite of each row's own")
+    batch.add_argument("--to-column", metavar="NAME", help="a column that holds each row's target style")
+    batch.add_argument("--encoding", help="for a file that is not UTF-8, UTF-16 or Windows-1252")
+    batch.add_argument("--resume", action="store_true", help="carry on with a job that was stopped")
+    batch.set_defaults(run=_batch)
 
     train = commands.add_parser("train", parents=[device], help="train a model on a corpus folder or a table")
     train.add_argument("data", type=Path, metavar="DATA", help="a folder with two train.STYLE.txt files, or a table")
@@ -66,7 +86,11 @@ def _parser() -> argparse.ArgumentParser:
     evaluate = commands.add_parser("evaluate", parents=[decoding], help="score a model, or any system's output files")
     evaluate.add_argument("--data", type=Path, required=True, metavar="FOLDER", help="a corpus folder")
     evaluate.add_argument(
-        "--outputs", type=Path, nargs="+", metavar="STEM", help="score STEM.STYLE.txt, named by source style, not a model"
+        "--outputs",
+        type=Path,
+        nargs="+",
+        metavar="STEM",
+        help="score STEM.STYLE.txt, named by source style, not a model",
     )
     evaluate.add_argument("--split", choices=("test", "dev"), default="test", help="default: %(default)s")
     evaluate.add_argument("--save", type=Path, metavar="STEM", help="also write the model's outputs to STEM.STYLE.txt")
@@ -113,6 +137,24 @@ def _input_lines() -> Iterator[str]:
         raise AMSFError("Standard input is not UTF-8. Save or convert it as UTF-8.") from error
 
 
+def _batch(arguments: argparse.Namespace) -> None:
+    from amsf.batch.job import ADDED_COLUMNS, Job, Request
+    from amsf.progress import TerminalReport
+    from amsf.transfer.engine import Engine
+
+    names = ("input", "output", "column", "to", "to_column", "alpha", "decoder", "encoding")
+    request = Request(*(getattr(arguments, name) for name in names))
+    job = Job(Engine.load(arguments.model, arguments.device), request, arguments.resume)
+    print(f"Rewriting column {job.table.columns[job.column]!r}. If it is stopped, add --resume.", file=sys.stderr)
+    if tuple(job.added_columns) != ADDED_COLUMNS:
+        print(f"The table has earlier results, so the new columns are {', '.join(job.added_columns)}.", file=sys.stderr)
+    report = TerminalReport()
+    for _ in job.run():
+        report("rows", job.done, job.total, {})
+    job.finish()
+    print(f"Wrote {arguments.output}: {', '.join(f'{job.statuses[status]:,} {status}' for status in Status)}.")
+
+
 def _evaluate(arguments: argparse.Namespace) -> None:
     from amsf.evaluation.outputs import model_outputs, read_outputs, save_outputs
     from amsf.evaluation.report import evaluate
@@ -136,10 +178,10 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 
 def _train(arguments: argparse.Namespace) -> None:
     from amsf.devices import choose_device
+    from amsf.progress import TerminalReport
     from amsf.training.corpus import read_corpus
     from amsf.training.pipeline import check_output, train
     from amsf.training.presets import PRESETS
-    from amsf.training.progress import TerminalReport
     from amsf.training.settings import with_changes
 
     settings = PRESETS[arguments.preset]()

@@ -11,7 +11,9 @@ from amsf.evaluation.kneser_ney import arpa_lines
 ORDER = 5
 # Building takes about half a gigabyte and fifteen seconds for each million words.
 MAX_WORDS = 2_000_000
-MISSING = "kenlm is not installed, so there is no perplexity, and `joint` leaves fluency out. To add it: pip install kenlm"
+MISSING = (
+    "kenlm is not installed, so there is no perplexity, and `joint` leaves fluency out. To add it: pip install kenlm"
+)
 
 
 class NgramModel:

@@ -35,7 +35,9 @@ class Report:
             cells = (f"{s[name].value:.1f} ({s[name].low:.1f}–{s[name].high:.1f})" for s in self.systems.values())
             rows.append([_HEADINGS.get(name, name.replace("accuracy_to_", "  to ")), *cells])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        lines = ["   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+        lines = [
+            "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
+        ]
         footer = [f"{self.sentences:,} {self.split} sentences; 95% bootstrap intervals in brackets."]
         footer += [f"{_HEADINGS[name]}: {signature}" for name, signature in self.signatures.items()]
         return "\n".join([*lines, "", *footer, *self.notes])
@@ -66,7 +68,9 @@ def evaluate(folder: Path, split: str, systems: Mapping[str, Outputs]) -> Report
         notes.append(fluency.MISSING)
 
     flat = {name: _flat(outputs) for name, outputs in systems.items()} | {COPY: test.sources}
-    signatures = {"bleu": bleu_signature(1)} | ({"reference_bleu": bleu_signature(len(references))} if references else {})
+    signatures = {"bleu": bleu_signature(1)} | (
+        {"reference_bleu": bleu_signature(len(references))} if references else {}
+    )
     scores = {name: score(test, outputs, judge, ngrams) for name, outputs in flat.items()}
     return Report(split, len(targets), scores, signatures, notes)
 

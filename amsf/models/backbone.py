@@ -55,7 +55,8 @@ class Backbone:
         self._pieces_of = lru_cache(maxsize=100_000)(self._split)
 
     def _split(self, key: str) -> tuple[int, ...]:
-        ids = self._tokenizer.backend_tokenizer.encode(_STAND_INS.get(key, key)[:100], add_special_tokens=False).ids
+        text = _STAND_INS.get(key, key)[:100].encode(errors="replace").decode()  # JSON can carry half an emoji
+        ids = self._tokenizer.backend_tokenizer.encode(text, add_special_tokens=False).ids
         ids = ids[:MAX_PIECES] or [self._tokenizer.unk_token_id]
         return (*ids, *[PAD] * (MAX_PIECES - len(ids)))
 

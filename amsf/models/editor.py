@@ -39,7 +39,9 @@ class Editor(nn.Module):
         self.encoder = Encoder(vocabulary.backbone, architecture.editor)
         self.targets = nn.Parameter(torch.zeros(2, width))
         self.action_head = nn.Sequential(
-            nn.Linear(width, _ACTION_WIDTH), nn.GELU(), nn.Linear(_ACTION_WIDTH, 2 * (FIRST_PHRASE + architecture.phrases))
+            nn.Linear(width, _ACTION_WIDTH),
+            nn.GELU(),
+            nn.Linear(_ACTION_WIDTH, 2 * (FIRST_PHRASE + architecture.phrases)),
         )
         self.word_head = WordHead(vocabulary, architecture.word_correction_size)
         self.word_priors = nn.Parameter(torch.zeros(2, len(vocabulary)))

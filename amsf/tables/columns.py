@@ -23,7 +23,9 @@ def find_column(table: Table, name: str) -> int:
         return matches[0]
     if matches:
         raise AMSFError(f"{table.name} has {len(matches)} columns named {name!r}. Rename all but one.")
-    raise AMSFError(f"{table.name} has no column {name!r}. It has: {', '.join(repr(c[:40]) for c in table.columns[:30])}.")
+    raise AMSFError(
+        f"{table.name} has no column {name!r}. It has: {', '.join(repr(c[:40]) for c in table.columns[:30])}."
+    )
 
 
 def propose_text_column(table: Table, unless: int | None = None) -> int:

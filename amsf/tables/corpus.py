@@ -71,5 +71,7 @@ def _labelled_rows(path: Path, column: str | None, label_column: str | None) -> 
     if len(found) != 2:
         counts = Counter({label: len(own) for label, own in found.items()}).most_common(8)
         listed = ", ".join(f"{label[:30]!r} ({count:,} rows)" for label, count in counts) or "none"
-        raise AMSFError(f"Column {table.columns[labels]!r} must hold exactly two labels. It has {len(found)}: {listed}.")
+        raise AMSFError(
+            f"Column {table.columns[labels]!r} must hold exactly two labels. It has {len(found)}: {listed}."
+        )
     return dict(sorted(found.items()))

@@ -28,7 +28,11 @@ def find_layout(name: str, lines: Sequence[str], column: str | None) -> Layout:
     for separator in SEPARATORS:
         records = list(islice(csv.reader(lines, delimiter=separator), SAMPLE_ROWS))
         header = find_header(records, column)
-        if header is not None and len(records[header]) > 1 and not _is_split_sentence(records, header, separator, column):
+        if (
+            header is not None
+            and len(records[header]) > 1
+            and not _is_split_sentence(records, header, separator, column)
+        ):
             below = [record for record in records[header + 1 :] if record]
             fit = sum(len(record) == len(records[header]) for record in below) / len(below) if below else 1.0
             named = _has_name(records[header], column)
@@ -57,7 +61,9 @@ def find_header(records: Sequence[Sequence[object]], column: str | None) -> int 
     usual = sorted(filled[number] for number in numbers)[len(numbers) // 2]
     enough = [n for n in numbers[:_MAX_ROWS_ABOVE] if filled[n] >= (usual // 2 + 1 if usual > 2 else usual)]
     # A table's corner may be blank, as pandas leaves it above an index.
-    cornered = [n for n in numbers[:1] if len(records[n]) > 1 and not records[n][0] and filled[n] == len(records[n]) - 1]
+    cornered = [
+        n for n in numbers[:1] if len(records[n]) > 1 and not records[n][0] and filled[n] == len(records[n]) - 1
+    ]
     candidates = sorted({*enough, *cornered})
     for number in candidates:
         if _has_name(records[number], column) and (column or _are_names(records[number])):

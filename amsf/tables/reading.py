@@ -4,6 +4,7 @@ import csv
 import json
 import zipfile
 from collections.abc import Iterable, Iterator
+from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from amsf.errors import AMSFError
 from amsf.tables.layout import SAMPLE_ROWS, SEPARATORS, Layout, find_header, find_layout
 from amsf.tables.opening import MAX_BYTES, detect_encoding, open_text
-from amsf.tables.table import Row, Table
+from amsf.tables.table import ABSENT, Row, Table
 
 FORMATS = (".csv", ".tsv", ".xlsx", ".jsonl", ".txt")
 MAX_CELL_CHARACTERS = 1_000_000
@@ -33,7 +34,9 @@ def is_table(path: Path) -> bool:
 def cell_text(cell: Any) -> str:
     if isinstance(cell, dict | list):
         return json.dumps(cell, ensure_ascii=False)
-    return "" if cell is None else str(cell)
+    if isinstance(cell, datetime) and cell.time() == time.min:  # a workbook's dates are midnights
+        return str(cell.date())
+    return "" if cell is None or cell is ABSENT else str(cell)
 
 
 def read_table(path: Path, column: str | None = None, encoding: str | None = None) -> Table:
@@ -63,7 +66,9 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
                     raise AMSFError(f"Line {number} of {path.name} is not text. Save the file as UTF-8.")
                 yield line
     except UnicodeError as error:
-        raise AMSFError(f"{path.name} is not in the encoding {encoding}. Name the right one with --encoding.") from error
+        raise AMSFError(
+            f"{path.name} is not in the encoding {encoding}. Name the right one with --encoding."
+        ) from error
 
 
 def _delimited(path: Path, encoding: str, column: str | None) -> Table:
@@ -74,7 +79,9 @@ def _delimited(path: Path, encoding: str, column: str | None) -> Table:
     try:
         layout = find_layout(path.name, sample, column)
     except csv.Error as error:
-        raise AMSFError(f"{path.name} has a cell of over {MAX_CELL_CHARACTERS:,} characters, which is the limit.") from error
+        raise AMSFError(
+            f"{path.name} has a cell of over {MAX_CELL_CHARACTERS:,} characters, which is the limit."
+        ) from error
 
     def records() -> Iterator[tuple[int, list[str]]]:
         return _records(path.name, _lines(path, encoding), layout)
@@ -83,7 +90,9 @@ def _delimited(path: Path, encoding: str, column: str | None) -> Table:
         return Table(path.name, ["text"], lambda: (record or [""] for _, record in records()))
     _, columns = next(islice(records(), layout.header, None))
     first = layout.header + 1
-    return Table(path.name, _checked(path, columns), lambda: _fitted(path, islice(records(), first, None), len(columns), ""))
+    return Table(
+        path.name, _checked(path, columns), lambda: _fitted(path, islice(records(), first, None), len(columns), "")
+    )
 
 
 def _records(name: str, lines: Iterator[str], layout: Layout) -> Iterator[tuple[int, list[str]]]:
@@ -103,7 +112,11 @@ def _records(name: str, lines: Iterator[str], layout: Layout) -> Iterator[tuple[
             record = next(csv.reader(continued(), delimiter=layout.separator or _NO_SEPARATOR, strict=True), [])
         except csv.Error as error:
             if len(raw) > 1 or "expected after" not in str(error):
-                cause = "runs past the limit on a cell's length" if "limit" in str(error) else "opens a quote that is not closed"
+                cause = (
+                    "runs past the limit on a cell's length"
+                    if "limit" in str(error)
+                    else "opens a quote that is not closed"
+                )
                 raise AMSFError(f"Line {start} of {name} {cause}.") from error
             # `"Great" food`: the quotes are the writer's own, in a file saved without quoting.
             record = line.rstrip("\r\n").split(layout.separator or _NO_SEPARATOR)
@@ -141,7 +154,7 @@ def _json_lines(path: Path, encoding: str) -> Table:
     columns = _checked(path, list(dict.fromkeys(key for value in objects() for key in value)))
     if not columns:
         raise AMSFError(f"{path.name} is empty.")
-    return Table(path.name, columns, lambda: ([value.get(key) for key in columns] for value in objects()))
+    return Table(path.name, columns, lambda: ([value.get(key, ABSENT) for key in columns] for value in objects()))
 
 
 def _workbook(path: Path, column: str | None) -> Table:
@@ -163,4 +176,6 @@ def _workbook(path: Path, column: str | None) -> Table:
     names = ["text"] if header is None else list(map(cell_text, sample[header]))
     first = 0 if header is None else header + 1
     columns = _checked(path, names + [""] * (width - len(names)))
-    return Table(path.name, columns, lambda: _fitted(path, islice(enumerate(sheet_rows(path), 1), first, None), width, None))
+    return Table(
+        path.name, columns, lambda: _fitted(path, islice(enumerate(sheet_rows(path), 1), first, None), width, None)
+    )

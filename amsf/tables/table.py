@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 Row = list[Any]  # one cell a column: text from a text file, a cell's own value from xlsx or JSON
+ABSENT = object()  # a key that a JSON object lacks, which is not the same as null
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,10 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import openpyxl
 
@@ -14,19 +16,14 @@ from amsf.tables.table import Row
 
 
 def sheet_rows(path: Path) -> Iterator[Row]:
-    """Formulas give their last results. Blank cells and rows at the far ends, which are only formatting, are left off."""
+    """Blank cells and rows at the far ends, which are only formatting, are left off."""
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which are not read
-            book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-        with closing(book):
+        with closing(_open(path, results=False)) as book:
             for sheet in book.worksheets:
                 if sheet.sheet_state != "visible":
                     continue
-                sheet.reset_dimensions()  # some programs record a wrong size
                 blank_rows, found = 0, False
-                for cells in sheet.iter_rows(values_only=True):
-                    row = list(cells)
+                for row in _with_results(path, sheet):
                     while row and row[-1] in (None, ""):
                         row.pop()
                     if row:
@@ -37,3 +34,29 @@ def sheet_rows(path: Path) -> Iterator[Row]:
                     return
     except (KeyError, ValueError, SyntaxError, OSError, zipfile.BadZipFile, zlib.error) as error:
         raise AMSFError(f"{path.name} is damaged, or is not an xlsx workbook.") from error
+
+
+def _open(path: Path, results: bool) -> Any:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about styles and extensions, which are not read
+        book = openpyxl.load_workbook(path, read_only=True, data_only=results)
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # some programs record a wrong size
+    return book
+
+
+def _with_results(path: Path, sheet: Any) -> Iterator[Row]:
+    """A formula gives its last result, or its own text if no program has worked it out."""
+    with ExitStack() as opened:
+        results, read = None, 0
+        for number, cells in enumerate(sheet.iter_rows()):
+            row = [cell.value for cell in cells]
+            if formulas := [index for index, cell in enumerate(cells) if cell.data_type == "f"]:
+                results = results or opened.enter_context(closing(_open(path, results=True)))[sheet.title].iter_rows()
+                worked, read = next(islice(results, number - read, None)), number + 1
+                for index in formulas:
+                    if worked[index].value is not None or worked[index].data_type == "str":
+                        row[index] = worked[index].value
+                    else:
+                        row[index] = getattr(row[index], "text", row[index])
+            yield row

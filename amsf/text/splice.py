@@ -11,7 +11,9 @@ import regex
 
 from amsf.text.sentences import Sentence
 
-_VOWEL_SOUND = regex.compile(r"(?!eu|ewe|on(?:ce|e)\b|uni(?![dmn])|unanim|u[bkrst][aeiou])[aeiou]|h(?:our|onest|ono|eir)")
+_VOWEL_SOUND = regex.compile(
+    r"(?!eu|ewe|on(?:ce|e)\b|uni(?![dmn])|unanim|u[bkrst][aeiou])[aeiou]|h(?:our|onest|ono|eir)"
+)
 _ARTICLES = frozenset({"a", "an"})
 _DETERMINERS = _ARTICLES | {"the", "my", "our", "your", "their", "its"}
 # No comma can follow one of these.

@@ -38,4 +38,6 @@ def stem_of(word: str, known: Container[str]) -> str | None:
     if word in _IRREGULAR_STEMS:
         return _IRREGULAR_STEMS[word]
     stems = (word[:-1], word[:-2], word[:-3], f"{word[:-3]}y")
-    return next((s for s in stems if len(s) > 1 and s in known and word in (third_person_of(s), past_of(s, known))), None)
+    return next(
+        (s for s in stems if len(s) > 1 and s in known and word in (third_person_of(s), past_of(s, known))), None
+    )

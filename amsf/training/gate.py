@@ -58,10 +58,14 @@ def train_gate(
         if settings.printed_adversary:
             frozen = {name: weight.detach() for name, weight in adversary.named_parameters()}
             embeddings = gated_embeddings(adversary.embed(batch).detach(), gates)
-            hidden = equations.discriminator_loss(functional_call(adversary, frozen, (embeddings, batch.present)), styles)
+            hidden = equations.discriminator_loss(
+                functional_call(adversary, frozen, (embeddings, batch.present)), styles
+            )
         else:
             evidence = word_evidence(adversary, batch, kept)
-            hidden = equations.concealment(logits, evidence, settings.mask_price * REFERENCE_ALPHA / alphas, _TEMPERATURE)
+            hidden = equations.concealment(
+                logits, evidence, settings.mask_price * REFERENCE_ALPHA / alphas, _TEMPERATURE
+            )
         budget = budget_loss(gates, batch.word_counts, alphas, settings.budget_strength)
         loss = equations.adversarial_loss(hidden, budget, settings.discriminator_weight, settings.gate_weight)
         if settings.learnable_discriminator:

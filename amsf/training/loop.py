@@ -19,7 +19,7 @@ from torch import Tensor
 from amsf.checkpoint import load_weights, save_weights, write_whole
 from amsf.devices import half_precision, mixed_precision
 from amsf.errors import AMSFError
-from amsf.training.progress import Report
+from amsf.progress import Report
 
 Step = TypeVar("Step")
 Losses = dict[str, Tensor]  # "loss" is minimised; the rest is only shown

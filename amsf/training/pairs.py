@@ -68,4 +68,6 @@ def _search(
         plans = [plan_sentence(networks.gate, reading, target) for reading in read_sentences(networks, sentences)]
         open_plans = [plan for plan in plans if plan.entries]
         attempts = iter(search(networks, proposer, teacher, open_plans) if open_plans else [])
-    return [[(list(a.fills.items()), a.score, a.cost) for a in next(attempts)] if plan.entries else [] for plan in plans]
+    return [
+        [(list(a.fills.items()), a.score, a.cost) for a in next(attempts)] if plan.entries else [] for plan in plans
+    ]

@@ -12,21 +12,21 @@ from amsf.errors import AMSFError
 from amsf.models.backbone import load_backbone
 from amsf.models.networks import Networks
 from amsf.models.vocabulary import frequent_words
+from amsf.progress import Report
 from amsf.training.card import model_card
 from amsf.training.cloze import train_cloze
 from amsf.training.corpus import Corpus
-from amsf.training.discriminator import discriminator_accuracy, train_discriminator
 from amsf.training.counterparts import find_counterparts
+from amsf.training.discriminator import discriminator_accuracy, train_discriminator
 from amsf.training.editor import train_editor
-from amsf.training.pairs import make_pairs
-from amsf.training.teacher import Teacher
 from amsf.training.gate import train_gate
 from amsf.training.language import train_language_model
 from amsf.training.loop import Phase
-from amsf.training.progress import Report
+from amsf.training.pairs import make_pairs
 from amsf.training.settings import Settings
 from amsf.training.sieve import sieve
 from amsf.training.styled import train_styled
+from amsf.training.teacher import Teacher
 
 PROGRESS_FOLDER = ".progress"
 

@@ -14,7 +14,9 @@ def cpu() -> Settings:
             backbone="distilbert/distilbert-base-uncased",
             embedding_size=128,
             gru_size=128,
-            gate=GateShape(Tuning(4, 0, None), projection_size=64, alpha_slope=4.0, cut=-1.25, neutral_cut=0.3, neutral_slope=0.4),
+            gate=GateShape(
+                Tuning(4, 0, None), projection_size=64, alpha_slope=4.0, cut=-1.25, neutral_cut=0.3, neutral_slope=0.4
+            ),
             filler=Tuning(depth=6, tuned_layers=4, lora_rank=8),
             word_correction_size=64,
             language_embedding_size=192,

@@ -15,12 +15,19 @@ from amsf.text.clauses import split_clauses
 from amsf.text.negation import NEGATORS, negation_count, negation_edits
 from amsf.text.sentences import Sentence
 from amsf.transfer.masking import Plan
+from amsf.transfer.ranking import EDIT_PRICE
 from amsf.transfer.rewrite import filled
 from amsf.transfer.scoring import in_batches, margins
 
-COST = dict(unrelated=6.0, delete=4.0, span=1.5, add=2.0, remove=0.0, under=1.5, mild=0.6)
+_UNRELATED_COST = 6.0  # a word that fits but is no counterpart; a counterpart costs −log of its probability
+_DELETION_COST = 4.0
+_NEGATION_COST = 2.0  # adding one; removing one is free
+_SPAN_COST = 1.5  # for each further word that one fill swallows
+_UNDER_NEGATION_COST = 1.5  # "not good" is better turned to "good" than to "not bad"
+_MILDNESS_COST = 0.6  # for each unit by which the gate finds the word less than stylistic
 # How far the cloze model's words are pulled toward the target, for each nat that a word leans that way.
 _PULL = 0.7
+_RUN_SCORE = 2.5
 _SITES = 5
 _FILLER_WORDS = 6
 _FILLER_ALPHA = 0.35
@@ -57,7 +64,9 @@ class Proposer:
             proposed.append([Edit(fills, cost) for fills, cost in costs.items()])
         return proposed
 
-    def _edits(self, plan: Plan, filler_words: dict[tuple[int, ...], list[str]]) -> Iterator[tuple[dict[int, str], float]]:
+    def _edits(
+        self, plan: Plan, filler_words: dict[tuple[int, ...], list[str]]
+    ) -> Iterator[tuple[dict[int, str], float]]:
         keys, scores = plan.reading.keys, plan.reading.scores
         clause_of = {position: clause for clause in split_clauses(plan.reading.tokens) for position in clause}
 
@@ -65,19 +74,23 @@ class Proposer:
             return bool(negation_count(keys[clause_of.get(position, range(position, position)).start : position]))
 
         def mildness(position: int) -> float:
-            return COST["mild"] * max(0.0, scores[position] - self._networks.gate.shape.cut)
+            return _MILDNESS_COST * max(0.0, scores[position] - self._networks.gate.shape.cut)
 
         for position in list(plan.entries)[:_SITES]:
-            extra = mildness(position) + COST["under"] * negated(position)
+            extra = mildness(position) + _UNDER_NEGATION_COST * negated(position)
             if keys[position] not in NEGATORS:
                 for word, cost in self._counterparts(plan, position).items():
                     yield {position: word}, cost + extra
-                yield {position: ""}, COST["delete"] + mildness(position)
+                yield {position: ""}, _DELETION_COST + mildness(position)
         for positions, words in filler_words.items():
-            extra = min(map(mildness, positions)) + COST["span"] * (len(positions) - 1) + COST["under"] * negated(positions[0])
+            extra = (
+                min(map(mildness, positions))
+                + _SPAN_COST * (len(positions) - 1)
+                + _UNDER_NEGATION_COST * negated(positions[0])
+            )
             related = [self._counterparts(plan, position) for position in positions]
             for word in [*words, *(word for own in related for word in list(own)[:2])]:
-                cost = min(own.get(word, COST["unrelated"]) for own in related)
+                cost = min(own.get(word, _UNRELATED_COST) for own in related)
                 yield dict.fromkeys(positions, "") | {positions[0]: word}, cost + extra
         for position in plan.entries:
             removing = keys[position] in NEGATORS
@@ -86,22 +99,28 @@ class Proposer:
                 for fills in negation_edits(keys, position, self._networks.vocabulary):
                     if removing:
                         # Mending what followed the negation is part of the one edit.
-                        yield fills, COST["remove"] - 0.6 * (len(fills) - 1)
+                        yield fills, -EDIT_PRICE * (len(fills) - 1)
                     elif self._seams_are_known(plan, fills):
-                        yield fills, COST["add"] + mildness(position) / 3
+                        yield fills, _NEGATION_COST + mildness(position) / 3
 
     def _counterparts(self, plan: Plan, position: int) -> dict[str, float]:
         vocabulary = self._networks.vocabulary
         word = vocabulary.id_of(plan.reading.keys[position])
-        pairs = zip(self._counterpart_ids[plan.target][word], self._counterpart_probabilities[plan.target][word], strict=True)
-        return {vocabulary.words[other]: -math.log(p) for other, p in pairs if p > math.exp(-COST["unrelated"])}
+        pairs = zip(
+            self._counterpart_ids[plan.target][word], self._counterpart_probabilities[plan.target][word], strict=True
+        )
+        return {vocabulary.words[other]: -math.log(p) for other, p in pairs if p > math.exp(-_UNRELATED_COST)}
 
     def _seams_are_known(self, plan: Plan, fills: dict[int, str]) -> bool:
         """A quick sieve for negations in impossible places: the corpus has each new pair of neighbours."""
         old = set(pairwise(["", *plan.reading.keys, ""]))
-        return all(pair in old or pair in self._bigrams for pair in pairwise(["", *filled(plan.reading.keys, fills), ""]))
+        return all(
+            pair in old or pair in self._bigrams for pair in pairwise(["", *filled(plan.reading.keys, fills), ""])
+        )
 
-    def _filler_words(self, plans: Sequence[Plan], spans: Sequence[list[list[int]]]) -> list[dict[tuple[int, ...], list[str]]]:
+    def _filler_words(
+        self, plans: Sequence[Plan], spans: Sequence[list[list[int]]]
+    ) -> list[dict[tuple[int, ...], list[str]]]:
         """The filler's best words for each span, with one mask standing for a whole span."""
         vocabulary = self._networks.vocabulary
         asked = [index for index, own in enumerate(spans) if own]
@@ -114,7 +133,9 @@ class Proposer:
                 masks[line, [kept[row].index(span[0]) for span in spans[asked[row]]]] = True
             logits = self._networks.filler(batch, masks, plans[0].target) + (2 * plans[0].target - 1) * self._pull
             best = iter(logits.topk(_FILLER_WORDS).indices.tolist())
-            return [{tuple(span): [vocabulary.words[w] for w in next(best)] for span in spans[asked[row]]} for row in rows]
+            return [
+                {tuple(span): [vocabulary.words[w] for w in next(best)] for span in spans[asked[row]]} for row in rows
+            ]
 
         found = dict(zip(asked, in_batches(kept, run), strict=True))
         return [found.get(index, {}) for index in range(len(plans))]
@@ -122,6 +143,6 @@ class Proposer:
 
 def _runs(plan: Plan) -> list[list[int]]:
     """Neighbouring stylistic words, which may be one phrase ("top notch")."""
-    masks = sorted(position for position in list(plan.entries)[:4] if plan.reading.scores[position] < 2.5)
+    masks = sorted(position for position in list(plan.entries)[:4] if plan.reading.scores[position] < _RUN_SCORE)
     runs = ([position for _, position in run] for _, run in groupby(enumerate(masks), lambda item: item[1] - item[0]))
     return [run for run in runs if 1 < len(run) <= 3]

@@ -12,7 +12,10 @@ from amsf.transfer.ranking import Verdict, judge, judge_fluency, softplus, unlik
 from amsf.transfer.rewrite import filled
 from amsf.transfer.scoring import Keys
 
-S = dict(singles=22, combos=14, final=7, lm=0.4, teacher=0.5, piece=3.0, cost=0.7, rise=8.0)
+# How many attempts reach the language model, and then the teacher.
+_SINGLES, _COMBINATIONS, _FINALISTS = 22, 14, 7
+_FLUENCY_WEIGHT, _TEACHER_WEIGHT, _COST_WEIGHT, _RISE_WEIGHT = 0.4, 0.5, 0.7, 8.0
+_PIECE_ALLOWANCE = 3.0  # nats, so that the teacher does not simply prefer the shortest
 _MAX_EDITS = 4
 _PER_POSITION = 4
 # The rise in the teacher's loss a piece past which a rewrite reads clearly worse than its source.
@@ -32,8 +35,15 @@ class Attempt:
     @property
     def score(self) -> float:
         teacher = self.fluency if self.teacher_fluency is None else self.teacher_fluency
-        stumble = S["rise"] * softplus(8 * (self.rise - _TOLERATED_RISE)) / 8
-        return S["lm"] * self.fluency + S["teacher"] * teacher - stumble - S["cost"] * self.cost - self.verdict.penalty - self.unlikeness
+        stumble = _RISE_WEIGHT * softplus(8 * (self.rise - _TOLERATED_RISE)) / 8
+        return (
+            _FLUENCY_WEIGHT * self.fluency
+            + _TEACHER_WEIGHT * teacher
+            - stumble
+            - _COST_WEIGHT * self.cost
+            - self.verdict.penalty
+            - self.unlikeness
+        )
 
 
 def search(networks: Networks, proposer: Proposer, teacher: Teacher, plans: Sequence[Plan]) -> list[list[Attempt]]:
@@ -49,9 +59,9 @@ def search(networks: Networks, proposer: Proposer, teacher: Teacher, plans: Sequ
         ]
 
     singles = _judged(networks, plans, proposer.propose(plans))
-    singles = with_fluencies([_varied(own, S["singles"], 2 * _PER_POSITION) for own in singles])
+    singles = with_fluencies([_varied(own, _SINGLES, 2 * _PER_POSITION) for own in singles])
     combinations = [_combine(own, start[0]) for own, start in zip(singles, unedited, strict=True)]
-    several = with_fluencies([_best(own, S["combos"]) for own in _judged(networks, plans, combinations)])
+    several = with_fluencies([_best(own, _COMBINATIONS) for own in _judged(networks, plans, combinations)])
     shortlists = [_distinct(plan, one + more) for plan, one, more in zip(plans, singles, several, strict=True)]
     penalties = unlikeness(networks, plans, [[attempt.fills for attempt in own] for own in shortlists])
     finalists = [
@@ -75,13 +85,13 @@ def _varied(attempts: Sequence[Attempt], count: int, per_position: int) -> list[
 
 def _distinct(plan: Plan, attempts: Sequence[Attempt]) -> list[Attempt]:
     distinct: dict[Keys, Attempt] = {}
-    for attempt in _best(attempts, 2 * S["final"]):
+    for attempt in _best(attempts, 2 * _FINALISTS):
         distinct.setdefault(filled(plan.reading.keys, attempt.fills), attempt)
     return list(distinct.values())[:10]
 
 
 def _finalists(attempts: Sequence[Attempt]) -> list[Attempt]:
-    ranked = _best(attempts, S["final"])
+    ranked = _best(attempts, _FINALISTS)
     return [attempt for attempt in ranked if attempt.score > ranked[0].score - 6]
 
 
@@ -105,7 +115,7 @@ def _combine(singles: Sequence[Attempt], unedited: Attempt) -> list[Edit]:
             for index in range(last + 1, len(useful))
             if fills.keys().isdisjoint(useful[index].fills)
         ]
-        beam = sorted(grown, key=lambda item: -item[0])[: 2 * S["combos"] // (size - 1) ** 2 + 1]
+        beam = sorted(grown, key=lambda item: -item[0])[: 2 * _COMBINATIONS // (size - 1) ** 2 + 1]
         combinations += [Edit(tuple(sorted(fills.items())), cost) for _, _, fills, cost in beam]
     return combinations
 
@@ -123,8 +133,10 @@ def _with_teacher(teacher: Teacher, plans: Sequence[Plan], attempts: Sequence[li
         rescored = []
         for attempt in own:
             total, length = next(answers)
-            fluency = total - source_total + S["piece"] * (length - source_length)
-            rescored.append(replace(attempt, teacher_fluency=fluency, rise=source_total / source_length - total / length))
+            fluency = total - source_total + _PIECE_ALLOWANCE * (length - source_length)
+            rescored.append(
+                replace(attempt, teacher_fluency=fluency, rise=source_total / source_length - total / length)
+            )
         ranked.append(_best(rescored, len(own)))
     return ranked
 

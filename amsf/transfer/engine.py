@@ -1,5 +1,6 @@
 """The steps of a transfer, apart, so that the app can read a text once and mask it at many α."""
 
+import hashlib
 import os
 from collections.abc import Mapping, Sequence
 
@@ -29,6 +30,21 @@ class Engine:
     def load(cls, name: str | os.PathLike[str], device: str | None = None) -> "Engine":
         config, networks = load_checkpoint(locate(name), choose_device(device))
         return cls(networks, config.styles)
+
+    def fingerprint(self) -> str:
+        """Differs between any two trainings."""
+        weights = (
+            self.networks.discriminator.classifier.weight,
+            self.networks.editor.targets,
+            self.networks.filler.head.narrow.weight,
+        )
+        return hashlib.sha256(b"".join(weight.detach().cpu().numpy().tobytes() for weight in weights)).hexdigest()
+
+    def transfer(self, texts: Sequence[str], options: Options) -> list[Result]:
+        """Texts that repeat are done once."""
+        distinct = list(dict.fromkeys(texts))
+        results = dict(zip(distinct, self.rewrite(self.read(distinct), options), strict=True))
+        return [results[text] for text in texts]
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
         with torch.inference_mode(), mixed_precision(self.networks.device, training=False):

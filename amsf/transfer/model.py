@@ -77,7 +77,7 @@ class AMSF:
 
     def _stream(self, texts: Iterator[str], options: Options) -> Iterator[Result]:
         while chunk := [_text(text) for text in islice(texts, _TEXTS_AT_ONCE)]:
-            yield from self._engine.rewrite(self._engine.read(chunk), options)
+            yield from self._engine.transfer(chunk, options)
 
 
 def _text(text: object) -> str:

@@ -36,9 +36,13 @@ def offers(networks: Networks, plans: Sequence[Plan], alpha: float | None, count
         slots = [(row, position) for row, plan in enumerate(own) for position in _slots(plan, keeps[row], alpha)]
         rows, positions = batch.words.new_tensor(slots).T
         actions = actions[rows, positions]
-        words = editor.words(states[rows, positions], batch.words[rows, positions], targets[rows], networks.counterparts)
+        words = editor.words(
+            states[rows, positions], batch.words[rows, positions], targets[rows], networks.counterparts
+        )
         # One list a slot: deletion, then the phrases, then the words.
-        scores = torch.cat([actions[:, DELETE, None], actions[:, FIRST_PHRASE:], actions[:, OTHER_WORD, None] + words], 1)
+        scores = torch.cat(
+            [actions[:, DELETE, None], actions[:, FIRST_PHRASE:], actions[:, OTHER_WORD, None] + words], 1
+        )
         best = scores.topk(min(count + 3, len(vocabulary.writable_ids)))
 
         found: list[dict[int, list[Offer]]] = [{} for _ in own]

@@ -68,7 +68,8 @@ def _candidates(
     offers: list[Candidates] = [{} for _ in indices]
     for (row, position), words, probabilities in zip(slots, best.indices.tolist(), best.values.tolist(), strict=True):
         offers[row][position] = tuple(
-            Candidate(vocabulary.words[word], probability) for word, probability in zip(words, probabilities, strict=True)
+            Candidate(vocabulary.words[word], probability)
+            for word, probability in zip(words, probabilities, strict=True)
         )
     return offers
 

@@ -17,7 +17,15 @@ from amsf.transfer.scoring import Keys, fluencies, margins, toward
 
 Fills = Mapping[int, str]
 
-W = dict(contrast=2.5, contrast_enough=5.0, sentence=1.8, enough=3.5, clause=1.5, clause_enough=1.0, left=2.5, twice=6.0, word=2.7, edit=0.6, letters=0.52, lost=40.0)
+# Each pair is a level that is good enough, and the weight of falling short of it. All were chosen on Yelp's dev set.
+_ENOUGH_MARGIN, _MARGIN_WEIGHT = 3.5, 1.8
+_ENOUGH_CLAUSE_MARGIN, _CLAUSE_WEIGHT = 1.0, 1.5
+_ENOUGH_CONTRAST, _CONTRAST_WEIGHT = 5.0, 2.5
+_ENOUGH_LETTERS, _LETTERS_WEIGHT = 0.52, 40.0
+EDIT_PRICE = 0.6
+_LEFT_BEHIND_PRICE = 2.5
+_TURNED_TWICE_PRICE = 6.0
+_WORD_ALLOWANCE = 2.7
 # A clause holds an opinion if it leans away from the target by this much.
 _OPINION_MARGIN = 1.0
 # An edit also breaks the runs of letters that cross its edges: about this many letters' worth.
@@ -42,12 +50,12 @@ class Verdict:
     @property
     def penalty(self) -> float:
         return (
-            W["sentence"] * softplus(W["enough"] - self.margin)
-            + W["clause"] * sum(softplus(W["clause_enough"] - margin) for margin in self.clause_margins)
-            + W["left"] * self.left_behind
-            + W["twice"] * self.turned_twice
-            + W["edit"] * self.edits
-            + softplus(W["lost"] * (W["letters"] - self.letters_kept))
+            _MARGIN_WEIGHT * softplus(_ENOUGH_MARGIN - self.margin)
+            + _CLAUSE_WEIGHT * sum(softplus(_ENOUGH_CLAUSE_MARGIN - margin) for margin in self.clause_margins)
+            + _LEFT_BEHIND_PRICE * self.left_behind
+            + _TURNED_TWICE_PRICE * self.turned_twice
+            + EDIT_PRICE * self.edits
+            + softplus(_LETTERS_WEIGHT * (_ENOUGH_LETTERS - self.letters_kept))
         )
 
 
@@ -82,7 +90,7 @@ def judge_fluency(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[
     work = zip(plans, rewrites, strict=True)
     asked = [(filled(plan.reading.keys, fills), plan.target) for plan, several in work for fills in several]
     scores = fluencies(networks, [keys for keys, _ in asked], [target for _, target in asked])
-    answers = iter(score + W["word"] * len(keys) for score, (keys, _) in zip(scores, asked, strict=True))
+    answers = iter(score + _WORD_ALLOWANCE * len(keys) for score, (keys, _) in zip(scores, asked, strict=True))
     return [[next(answers) for _ in several] for several in rewrites]
 
 
@@ -96,7 +104,9 @@ def unlikeness(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Seq
     sentences, targets = [keys for keys, _ in asked], [target for _, target in asked]
     scores = fluencies(networks, sentences * 2, targets + [1 - target for target in targets])
     answers = (own - other for own, other in zip(scores, scores[len(asked) :], strict=False))
-    return [[W["contrast"] * softplus((W["contrast_enough"] - next(answers)) / 2) for _ in several] for several in rewrites]
+    return [
+        [_CONTRAST_WEIGHT * softplus((_ENOUGH_CONTRAST - next(answers)) / 2) for _ in several] for several in rewrites
+    ]
 
 
 def letters_kept(keys: Keys, fills: Fills) -> float:
@@ -134,7 +144,9 @@ def _faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int]:
     after = negation_count(filled(keys, fills, opinion.clause))
     if before == after:
         return 0 if before else sum(position not in fills for position in opinion.words), 0
-    changed = next(p for p in opinion.clause if p in fills and negation_count(fill_keys(fills[p])) != (keys[p] in NEGATORS))
+    changed = next(
+        p for p in opinion.clause if p in fills and negation_count(fill_keys(fills[p])) != (keys[p] in NEGATORS)
+    )
     swapped = any(_is_swap(keys[p], fills[p]) for p in opinion.words if p in fills and p > changed)
     return 0, int(swapped or after > max(1, before))
 

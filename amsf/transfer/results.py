@@ -29,6 +29,10 @@ class Word:
     replacement: str | None = None
     candidates: tuple[Candidate, ...] = ()
 
+    @property
+    def edited(self) -> bool:
+        return self.replacement not in (None, self.text)
+
 
 @dataclass(frozen=True)
 class Result:

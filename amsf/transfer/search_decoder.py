@@ -22,7 +22,10 @@ def decode(networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k
     shortlists = [
         heapq.nlargest(
             D["finalists"],
-            ((D["editor"] * score - D["penalty"] * verdict.penalty, fills, verdict, score) for (score, fills), verdict in zip(beam, own, strict=True)),
+            (
+                (D["editor"] * score - D["penalty"] * verdict.penalty, fills, verdict, score)
+                for (score, fills), verdict in zip(beam, own, strict=True)
+            ),
             key=lambda item: item[0],
         )
         for beam, own in zip(beams, verdicts, strict=True)
@@ -33,15 +36,22 @@ def decode(networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k
     global LAST
     LAST = (plans, shortlists, fluencies, penalties)
     rewrites = []
-    for plan, own_offers, shortlist, (baseline, *own_fluencies), own_penalties in zip(plans, all_offers, shortlists, fluencies, penalties, strict=True):
+    for plan, own_offers, shortlist, (baseline, *own_fluencies), own_penalties in zip(
+        plans, all_offers, shortlists, fluencies, penalties, strict=True
+    ):
         score, fills, verdict = max(
-            ((item[0] + D["fluency"] * (fluency - baseline) - D["unlike"] * penalty, item[1], item[2]) for item, fluency, penalty in zip(shortlist, own_fluencies, own_penalties, strict=True)),
+            (
+                (item[0] + D["fluency"] * (fluency - baseline) - D["unlike"] * penalty, item[1], item[2])
+                for item, fluency, penalty in zip(shortlist, own_fluencies, own_penalties, strict=True)
+            ),
             key=lambda item: item[0],
         )
         if alpha is not None:
             fills = {position: plan.reading.keys[position] for position in own_offers} | fills
         candidates = {p: tuple(Candidate(o.fill, math.exp(o.log_probability)) for o in own_offers[p]) for p in fills}
-        rewrites.append(Rewrite(fills, candidates, toward(plan.target, verdict.margin), score > D["trusted"] and verdict.margin > 1))
+        rewrites.append(
+            Rewrite(fills, candidates, toward(plan.target, verdict.margin), score > D["trusted"] and verdict.margin > 1)
+        )
     return rewrites
 
 
@@ -58,6 +68,8 @@ def _combinations(plan: Plan, own: dict[int, list[Offer]]) -> list[tuple[float, 
         else:
             steps = changes + [(offer.log_probability, {}) for offer in choices if offer.fill == word]
         grown = ((score + gain, fills, step) for score, fills in beam for gain, step in steps)
-        beam = [(score, fills | step) for score, fills, step in heapq.nlargest(D["beam"], grown, key=lambda item: item[0])]
+        beam = [
+            (score, fills | step) for score, fills, step in heapq.nlargest(D["beam"], grown, key=lambda item: item[0])
+        ]
     word_count = plan.reading.word_count
     return [item for item in beam if item[1] and sum(not fill for fill in item[1].values()) < word_count] or beam

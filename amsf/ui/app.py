@@ -7,7 +7,7 @@ from typing import Any
 
 import gradio as gr
 
-from amsf.ui import transfer_tab
+from amsf.ui import batch_tab, transfer_tab
 from amsf.ui.shelf import Shelf
 
 _HERE = Path(__file__).parent
@@ -18,10 +18,12 @@ _HEADER = """<header id="masthead"><h1>AMSF</h1>
 def build_app(models: Sequence[str] = (), device: str | None = None) -> gr.Blocks:
     """`models` are offered first, before the bundled ones."""
     shelf = Shelf(models, device)
-    with gr.Blocks(title="AMSF", analytics_enabled=False) as app:
+    with gr.Blocks(title="AMSF", analytics_enabled=False, delete_cache=(600, 3600)) as app:
         gr.HTML(_HEADER, padding=False)
         with gr.Tab("Transfer"):
             transfer_tab.build(shelf)
+        with gr.Tab("Batch"):
+            batch_tab.build(shelf)
     return app.queue(max_size=256, default_concurrency_limit=2)
 
 
@@ -40,6 +42,7 @@ def launch(app: gr.Blocks, **options: Any) -> None:
         "head": f"<script>{(_HERE / 'transfer.js').read_text('utf-8')}</script>",
         "footer_links": ["api", "settings"],
         "inbrowser": "SPACE_ID" not in os.environ,
+        "max_file_size": "200mb",
         "ssr_mode": False,
     }
     app.launch(**defaults | options)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 
 from amsf.transfer.masking import Plan
-from amsf.transfer.results import Result, Status, Word
+from amsf.transfer.results import Result, Status
 
 Overrides = Mapping[int, str | None]
 
@@ -21,14 +21,10 @@ def word_entries(plans: Sequence[Plan]) -> list[float]:
     ]
 
 
-def is_edited(word: Word) -> bool:
-    return word.replacement not in (None, word.text)
-
-
 def edits(result: Result) -> str:
     """The source, with each edit as a deletion and an insertion."""
     parts, done = [], 0
-    for word in filter(is_edited, result.words):
+    for word in (word for word in result.words if word.edited):
         inserted = f"<ins>{escape(word.replacement)}</ins>" if word.replacement else ""
         parts.append(f"{escape(result.source[done : word.start])}<del>{escape(word.text)}</del>{inserted}")
         done = word.end
@@ -43,7 +39,7 @@ def output(result: Result, styles: tuple[str, str], detected: int, auto: bool) -
     if result.status is Status.SKIPPED:
         return '<section class="card"><h2>Rewrite</h2><p class="hint">Type or paste a text to see it rewritten.</p></section>'
     target = escape(result.target)
-    count = sum(map(is_edited, result.words))
+    count = sum(word.edited for word in result.words)
     meters = "".join(
         f'<span>{label}</span><span class="meter"><i style="width:{value:.1%}"></i></span><b>{value:.0%}</b>'
         for label, value in (("before", result.source_confidence), ("after", result.confidence))
@@ -101,7 +97,7 @@ def ladder(results: Sequence[Result]) -> str:
         for result in results
     )
     return f"""<div class="bar"><h2>α ladder</h2><span class="hint">More masks buy style and cost content.</span></div>
-<table class="ladder"><thead><tr><th>α</th><th>Rewrite</th><th>Target</th></tr></thead><tbody>{rows}</tbody></table>"""
+<table class="rows"><thead><tr><th>α</th><th>Rewrite</th><th>Target</th></tr></thead><tbody>{rows}</tbody></table>"""
 
 
 def _percent(probability: float) -> str:

@@ -10,11 +10,10 @@ import plotly.graph_objects as go
 from amsf.models.gate import Gate
 from amsf.transfer.masking import Plan
 from amsf.transfer.results import Result
-from amsf.ui.transfer_html import is_edited, word_entries
+from amsf.ui.plots import ACCENT, ORANGE, SLATE, figure
+from amsf.ui.transfer_html import word_entries
 
 _SLIDER_STEPS = 100
-# Orange against slate differs in lightness too, and both stand out on white and on black.
-_MASKED, _PLAIN, _LINE = "#f08a24", "#7f8ea3", "#6366f1"
 # Gates crowd at 0 and 1, so the bars are drawn on the logit scale, between these ends.
 _FLOOR, _CEILING = -10.0, 8.0
 _TICKS = (0.001, 0.1, 0.5, 0.9, 0.999)
@@ -28,7 +27,9 @@ def slider_step_from(alpha: float) -> float:
 
 def gate_bars(result: Result, plans: Sequence[Plan], gate: Gate) -> go.Figure:
     """`layout.meta` holds every position of the slider, so that transfer.js moves the cut with no request."""
-    scores = [score for plan in plans for score, t in zip(plan.reading.scores, plan.reading.tokens, strict=True) if t.is_word]
+    scores = [
+        score for plan in plans for score, t in zip(plan.reading.scores, plan.reading.tokens, strict=True) if t.is_word
+    ]
     labels = [escape(word.text[:24], quote=False) for word in result.words]
     cut_x: list[float | None] = []
     cuts: list[list[float | None]] = [[] for _ in range(_SLIDER_STEPS + 1)]
@@ -43,7 +44,7 @@ def gate_bars(result: Result, plans: Sequence[Plan], gate: Gate) -> go.Figure:
         x=list(range(len(scores))),
         y=[_in_range(score) - _FLOOR for score in scores],
         base=_FLOOR,
-        marker_color=[_MASKED if word.masked else _PLAIN for word in result.words],
+        marker_color=[ORANGE if word.masked else SLATE for word in result.words],
         hovertext=[f"{label}: gate {word.gate:.3f}" for label, word in zip(labels, result.words, strict=True)],
         hoverinfo="text",
         showlegend=False,
@@ -52,23 +53,23 @@ def gate_bars(result: Result, plans: Sequence[Plan], gate: Gate) -> go.Figure:
         x=cut_x,
         y=cuts[round(slider_step_from(result.alpha) * _SLIDER_STEPS)],
         mode="lines",
-        line={"color": _LINE, "width": 3, "dash": "dot"},
+        line={"color": ACCENT, "width": 3, "dash": "dot"},
         name="each sentence’s cut",
         hoverinfo="skip",
         showlegend=True,
     )
-    figure = _figure([bars, cut], height=250)
-    figure.update_layout(meta={"entries": word_entries(plans), "cuts": cuts, "colours": [_PLAIN, _MASKED]})
-    figure.update_xaxes(showgrid=False, title=None if len(labels) <= _MAX_LABELLED_WORDS else "word")
+    chart = figure([bars, cut], height=250)
+    chart.update_layout(meta={"entries": word_entries(plans), "cuts": cuts, "colours": [SLATE, ORANGE]})
+    chart.update_xaxes(showgrid=False, title=None if len(labels) <= _MAX_LABELLED_WORDS else "word")
     if len(labels) <= _MAX_LABELLED_WORDS:
-        figure.update_xaxes(tickvals=list(range(len(labels))), ticktext=labels)
+        chart.update_xaxes(tickvals=list(range(len(labels))), ticktext=labels)
     ticks = [math.log(tick / (1 - tick)) for tick in _TICKS]
-    return figure.update_yaxes(title="gate", range=[_FLOOR, _CEILING], tickvals=ticks, ticktext=list(map(str, _TICKS)))
+    return chart.update_yaxes(title="gate", range=[_FLOOR, _CEILING], tickvals=ticks, ticktext=list(map(str, _TICKS)))
 
 
 def trade_off(results: Sequence[Result]) -> go.Figure:
     def point(result: Result) -> tuple[float, float]:
-        return 1 - sum(map(is_edited, result.words)) / max(1, len(result.words)), round(result.confidence, 2)
+        return 1 - sum(word.edited for word in result.words) / max(1, len(result.words)), round(result.confidence, 2)
 
     points = [(where, [result.alpha for result in same]) for where, same in groupby(results, point)]
     curve = go.Scatter(
@@ -77,15 +78,15 @@ def trade_off(results: Sequence[Result]) -> go.Figure:
         text=[f"α {alphas[0]:g}" + (f"–{alphas[-1]:g}" if alphas[1:] else "") for _, alphas in points],
         textposition=["bottom center" if index % 2 else "top center" for index in range(len(points))],
         mode="lines+markers+text",
-        line_color=_LINE,
+        line_color=ACCENT,
         marker_size=9,
         cliponaxis=False,
         hovertemplate="%{text}: %{x:.0%} kept, %{y:.0%} target<extra></extra>",
     )
     least_kept = min((where[0] for where, _ in points), default=0.5)
-    figure = _figure([curve], height=300)
-    figure.update_xaxes(title="words kept", tickformat=".0%", range=[least_kept - 0.08, 1.02])
-    return figure.update_yaxes(title="confidence in the target", tickformat=".0%", range=[-0.1, 1.12])
+    chart = figure([curve], height=300)
+    chart.update_xaxes(title="words kept", tickformat=".0%", range=[least_kept - 0.08, 1.02])
+    return chart.update_yaxes(title="confidence in the target", tickformat=".0%", range=[-0.1, 1.12])
 
 
 def _in_range(score: float) -> float:
@@ -96,23 +97,8 @@ def _cut(plan: Plan, gate: Gate, alpha: float) -> float:
     """The gate's own cut, unless the first mask lifts it or the limit on their number holds it down."""
     scores = plan.reading.scores
     highest_masked = max(scores[position] for position, entry in plan.entries.items() if entry <= alpha)
-    lowest_spared = min((scores[position] for position, entry in plan.entries.items() if entry > alpha), default=math.inf)
+    lowest_spared = min(
+        (scores[position] for position, entry in plan.entries.items() if entry > alpha), default=math.inf
+    )
     margin = min(0.3, (lowest_spared - highest_masked) / 2)
     return _in_range(min(max(gate.cut(alpha), highest_masked + margin), lowest_spared - margin))
-
-
-def _figure(traces: list[go.Bar | go.Scatter], height: int) -> go.Figure:
-    """Transparent, so that it suits both themes; page.css colours its text."""
-    axis = {"gridcolor": "rgba(128,138,157,.22)", "zeroline": False, "fixedrange": True, "automargin": True}
-    layout = go.Layout(
-        template="none",
-        height=height,
-        margin={"l": 8, "r": 8, "t": 26, "b": 8},
-        paper_bgcolor="rgba(0,0,0,0)",
-        plot_bgcolor="rgba(0,0,0,0)",
-        font_family="system-ui, sans-serif",
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemclick": False, "itemdoubleclick": False},
-        xaxis=axis,
-        yaxis=axis,
-    )
-    return go.Figure(traces, layout)

@@ -1,4 +1,4 @@
-"""Tells the person at the terminal how far training is, and how long the phase has left."""
+"""Tells the person at the terminal how far a long job is, and how long its phase has left."""
 
 import sys
 import time
@@ -25,7 +25,11 @@ class TerminalReport:
         if done < total and now - self._shown < (1 if self._live else 20):
             return
         left = (now - self._started) / max(1, done - self._first_step) * (total - done)
-        means = "".join(f"  {name} {sum(r.get(name, 0) for r in self._recent) / len(self._recent):.3f}" for name in losses)
+        means = "".join(
+            f"  {name} {sum(r.get(name, 0) for r in self._recent) / len(self._recent):.3f}" for name in losses
+        )
         line = f"{phase:14} {done}/{total}  {timedelta(seconds=round(left))} left{means}"
-        print(f"\r{line}\033[K" if self._live else line, end="" if self._live and done < total else "\n", file=sys.stderr)
+        print(
+            f"\r{line}\033[K" if self._live else line, end="" if self._live and done < total else "\n", file=sys.stderr
+        )
         self._shown, self._recent = now, []

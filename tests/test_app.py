@@ -1,0 +1,208 @@
+"""The app in headless Chromium."""
+
+import json
+import shutil
+from pathlib import Path
+from urllib.parse import urlparse
+
+import pytest
+from gradio_client import Client, handle_file
+from gradio_client.exceptions import AppError
+from playwright.sync_api import expect, sync_playwright
+
+from amsf.models.gate import Gate
+from amsf.ui.app import build_app, launch
+
+REVIEW = "The bread was stale, the soup was cold and our waiter was very rude to us."
+MASKS = "#words .word[aria-pressed=true] span"
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def url(tiny_folder):
+    app = build_app(["yelp", str(tiny_folder)])
+    launch(app, prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1")
+    yield app.local_url
+    app.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        # With no Chromium on the path, Playwright uses its own: `playwright install chromium`.
+        path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser, url):
+    context = browser.new_context(
+        viewport={"width": 1280, "height": 1400}, permissions=["clipboard-read", "clipboard-write"]
+    )
+    page = context.new_page()
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog))
+
+    def refuse(route):
+        faults.append(route.request.url)
+        route.abort()
+
+    page.route(lambda address: urlparse(address).hostname != "127.0.0.1", refuse)
+    page.goto(url)
+    expect(page.locator("#gates .barlayer .point").first).to_be_visible()
+    yield page
+    context.close()
+    assert not faults
+
+
+def enter(page, text):
+    page.fill("#text textarea", text)
+    expect(page.locator("#words .word span").first).to_have_text(text.split()[0])
+
+
+def test_it_opens_with_an_example_worked(page):
+    expect(page.locator("#output .badge")).to_contain_text("transferred")
+    expect(page.locator("#output ins").first).to_be_visible()
+    expect(page.locator("#ladder tbody tr")).to_have_count(6)
+    expect(page.locator("#curve .point").first).to_be_visible()
+    page.click("#output .copy")
+    assert page.evaluate("navigator.clipboard.readText()") == page.inner_text("#output .rewrite")
+
+
+def test_masks_and_cut_follow_the_drag_with_no_new_pass_and_no_redraw(page, yelp, monkeypatch):
+    page.get_by_label("paper").check()
+    enter(page, REVIEW)
+    expect(page.locator("#ladder")).to_contain_text("waiter")
+    expected = yelp.transfer(REVIEW, alpha=0.6, decoder="paper")
+    passes = []
+    monkeypatch.setattr(Gate, "forward", lambda *_: passes.append(1))
+    page.evaluate("window.before = [...document.querySelectorAll('#words .word, #gates .js-plotly-plot')]")
+
+    slider = page.locator("#alpha input[type=range]")
+    box = slider.bounding_box()
+    counts, cuts = [], []
+    page.mouse.move(box["x"] + 2, box["y"] + box["height"] / 2)
+    page.mouse.down()
+    for share in (0.02, 0.2, 0.4, 0.9):
+        page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2, steps=3)
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        counts.append(page.locator(MASKS).count())
+        cuts.append(page.evaluate("document.querySelector('#gates .js-plotly-plot').data[1].y[0]"))
+    page.mouse.up()
+    assert counts[0] == 1 and counts == sorted(set(counts))
+    assert cuts == sorted(set(cuts))
+    expect(page.locator("#auto input")).not_to_be_checked()
+
+    page.fill("#alpha input[type=number]", "0.59")
+    slider.press("ArrowRight")
+    expect(page.locator("#output .facts")).to_contain_text("α 0.60")
+    expect(page.locator("#output .rewrite")).to_have_text(expected.text)
+    expect(page.locator(MASKS)).to_have_text([word.text for word in expected.words if word.masked])
+    assert page.evaluate("before.every((element) => element.isConnected)")
+    assert not passes
+
+
+def test_clicks_choose_keep_and_force(page):
+    enter(page, "Our waiter was rude.")
+    second = page.locator("#candidates .candidate[aria-pressed=false]").first
+    choice = second.get_attribute("data-text")
+    second.click()
+    expect(page.locator("#output .rewrite")).to_have_text(f"Our waiter was {choice}.")
+    page.click("#candidates .undo")
+    expect(page.locator("#candidates .undo")).to_have_count(0)
+
+    page.click("#words .word[data-text=rude]")
+    expect(page.locator("#output .reason")).to_contain_text("kept")
+    page.click("#words .word[data-text=waiter]")
+    expect(page.locator("#output del")).to_have_text(["waiter"])
+
+
+def test_another_model_brings_its_own_styles(page):
+    page.get_by_label("Model").click()
+    page.get_by_role("option", name="toy").click()
+    page.get_by_label("gloomy").check()
+    expect(page.locator("#output .facts")).to_contain_text("target gloomy")
+
+
+def test_markup_stays_text(page):
+    text = "Soup <img src=x onerror=alert(1)> <b>was</b> terrible ${alert(2)} {{7*7}}"
+    enter(page, text)
+    expect(page.locator("#output .rewrite")).to_contain_text("<img src=x onerror=alert(1)> <b>was</b>")
+    expect(page.locator("#output .rewrite")).to_contain_text("${alert(2)} {{7*7}}")
+    expect(page.locator("#gates .xtick", has_text="<b>")).to_have_count(1)
+    expect(page.locator("#ladder")).to_contain_text("<img")
+    expect(page.locator(":is(#output, #words, #ladder, #candidates) img")).to_have_count(0)
+
+
+def test_an_empty_box_invites_a_text(page):
+    page.fill("#text textarea", "")
+    expect(page.locator("#output")).to_contain_text("Type or paste")
+    expect(page.locator("#words .word")).to_have_count(0)
+
+
+def test_a_phone_needs_no_sideways_scrolling(page):
+    page.set_viewport_size({"width": 375, "height": 800})
+    page.wait_for_function("document.documentElement.scrollWidth <= 375")
+    assert page.locator("#output .card").bounding_box()["width"] > 300
+
+
+def test_the_transfer_route(url, yelp):
+    client = Client(url, verbose=False)
+    assert (
+        client.predict("Our waiter was rude.", api_name="/transfer")["text"]
+        == yelp.transfer("Our waiter was rude.").text
+    )
+    with pytest.raises(AppError, match="no model '/etc'"):
+        client.predict("Good.", model="/etc", api_name="/transfer")
+
+
+def upload(page, path, lines):
+    path.write_text("\n".join(lines))
+    page.get_by_role("tab", name="Batch").click()
+    page.set_input_files("#upload input[type=file]", path)
+
+
+def test_a_table_is_uploaded_rewritten_filtered_and_downloaded(page, yelp, tmp_path):
+    upload(page, tmp_path / "in.csv", ["<i>id;Review", "007;Our waiter was rude.", "008;", "009;<img src=x> was bad"])
+    expect(page.locator("#preview th")).to_have_text(["<i>id", "Review"])
+    expect(page.locator("#preview th.chosen")).to_have_text("Review")
+    page.click("#start")
+    expect(page.locator("#progress")).to_contain_text("finished")
+    expect(page.locator("#statuses .barlayer .point")).to_have_count(4)
+    expect(page.locator("#rows del").first).to_have_text("rude")
+    expect(page.locator("#rows")).to_contain_text("<img src=x>")
+    page.locator("#shown").get_by_label("skipped").check()
+    expect(page.locator("#rows tbody th")).to_have_text(["2"])
+    with page.expect_download() as download:
+        page.click("#download")
+    assert download.value.suggested_filename == "in-amsf.csv"
+    assert (
+        f"007,Our waiter was rude.,{yelp.transfer('Our waiter was rude.').text}," in download.value.path().read_text()
+    )
+
+
+def test_cancelling_keeps_the_rows_done(page, tmp_path):
+    upload(page, tmp_path / "in.txt", [f"Waiter {number} was rude." for number in range(30_000)])
+    expect(page.locator("#preview")).to_contain_text("Waiter 0")
+    page.click("#start")
+    expect(page.locator("#progress")).to_contain_text("left")
+    page.click("#cancel")
+    expect(page.locator("#progress")).to_contain_text("cancelled")
+    with page.expect_download() as download:
+        page.click("#download")
+    lines = download.value.path().read_text().splitlines()
+    assert len(lines) == 30_001 and "rude → " in lines[1] and "cancelled" in lines[-1]
+
+
+def test_a_broken_upload_names_its_fault(page, tmp_path):
+    upload(page, tmp_path / "in.csv", ["id,text", '1,"Good', "2,Bad"])
+    expect(page.locator("#preview [role=alert]")).to_contain_text("Line 2 of in.csv opens a quote")
+
+
+def test_the_batch_route(url, tmp_path):
+    (tmp_path / "in.csv").write_text("text\nOur waiter was rude.\n")
+    client = Client(url, verbose=False, download_files=tmp_path)
+    output = client.predict(handle_file(tmp_path / "in.csv"), alpha="0.2", format="jsonl", api_name="/batch")
+    assert json.loads(Path(output).read_text())["amsf_status"] == "transferred"
+    assert client.view_api(return_format="dict")["named_endpoints"].keys() == {"/transfer", "/batch"}

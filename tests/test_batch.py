@@ -1,0 +1,108 @@
+import csv
+
+import pytest
+
+from amsf import AMSFError
+from amsf.batch import job as job_module
+from amsf.batch.job import ADDED_COLUMNS, Job, Request
+from amsf.cli import main
+from amsf.tables.reading import cell_text, read_table
+
+TEXTS = ["The soup was delicious.", "", "NA", "007", "=1+1", "Our waiter was rude.\nWe arrived on Tuesday."]
+
+
+@pytest.fixture
+def source(tmp_path):
+    with (tmp_path / "in.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["id", "Review", "goal"], *([f"0{n}", text, ""] for n, text in enumerate(TEXTS))])
+    return tmp_path / "in.csv"
+
+
+@pytest.fixture
+def engine(yelp, monkeypatch):
+    monkeypatch.setattr(job_module, "_CHUNK_ROWS", 2)
+    return yelp._engine
+
+
+def records(path):
+    table = read_table(path)
+    return [dict(zip(table.columns, map(cell_text, row), strict=True)) for row in table.rows()]
+
+
+def complete(job):
+    list(job.run())
+    job.finish()
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx", "out.jsonl"])
+def test_every_row_comes_back_in_order_and_accounted_for(source, yelp, name, capsys):
+    output = source.with_name(name)
+    assert main(["batch", str(source), "-o", str(output)]) == 0
+    rows = records(output)
+    assert list(rows[0]) == ["id", "Review", "goal", *ADDED_COLUMNS]
+    assert [row["id"] for row in rows] == ["00", "01", "02", "03", "04", "05"]
+    guard = "'" * name.endswith("sv")
+    assert [row["Review"] for row in rows] == [guard + text if text == "=1+1" else text for text in TEXTS]
+    assert [rows[n]["amsf_status"] for n in (0, 1, 3, 5)] == ["transferred", "skipped", "unchanged", "transferred"]
+    assert rows[5]["amsf_text"] == yelp.transfer(TEXTS[5]).text
+    assert rows[5]["amsf_edits"].startswith("rude → ") and "empty" in rows[1]["amsf_reason"]
+    assert "1 skipped" in capsys.readouterr().out
+    assert {path.name for path in source.parent.iterdir()} == {"in.csv", name}
+
+
+def test_targets_from_a_column(engine, tmp_path):
+    (tmp_path / "in.csv").write_text(
+        "text;Goal\nIt was awful.;Positive \nIt was awful.;negative\nIt was awful.;up\nIt was awful.;\n"
+    )
+    complete(Job(engine, Request(tmp_path / "in.csv", tmp_path / "out.csv", to_column="goal")))
+    rows = records(tmp_path / "out.csv")
+    assert [row["amsf_status"] for row in rows] == ["transferred", "unchanged", "skipped", "transferred"]
+    assert "no style 'up'" in rows[2]["amsf_reason"]
+
+
+def test_a_killed_job_leaves_no_output_and_resumes(engine, source):
+    request = Request(source, source.with_name("out.csv"))
+    complete(Job(engine, Request(source, source.with_name("unbroken.csv"))))
+    next(Job(engine, request).run())
+    with source.with_name("out.csv.amsf-progress").open("a") as journal:
+        journal.write('["half a li')
+    assert not request.output.exists()
+
+    with pytest.raises(AMSFError, match="--resume"):
+        Job(engine, request)
+    with pytest.raises(AMSFError, match="another alpha"):
+        Job(engine, Request(source, request.output, alpha=0.2), resume=True)
+    resumed = Job(engine, request, resume=True)
+    assert resumed.done == 2
+    complete(resumed)
+    assert request.output.read_bytes() == source.with_name("unbroken.csv").read_bytes()
+
+
+def test_a_cancelled_job_keeps_the_rows_done(engine, source):
+    job = Job(engine, Request(source, source.with_name("out.csv")))
+    next(job.run())
+    job.finish()
+    rows = records(source.with_name("out.csv"))
+    assert rows[0]["amsf_status"] == "transferred"
+    assert ["cancelled" in row["amsf_reason"] for row in rows] == [False] * 2 + [True] * 4
+
+
+def test_a_second_pass_keeps_the_earlier_columns(engine, source):
+    complete(Job(engine, Request(source, source.with_name("once.csv"))))
+    complete(Job(engine, Request(source.with_name("once.csv"), source.with_name("twice.csv"))))
+    once, twice = records(source.with_name("once.csv")), records(source.with_name("twice.csv"))
+    assert twice[0].items() >= once[0].items() and twice[0]["amsf_text_2"] == once[0]["amsf_text"]
+
+
+def test_the_input_is_never_overwritten(engine, source):
+    source.with_name("link.csv").symlink_to(source)
+    for output in (source, source.with_name("link.csv")):
+        with pytest.raises(AMSFError, match="overwrite the input"):
+            Job(engine, Request(source, output))
+
+
+def test_too_many_rows_are_refused_before_any_work(engine, source, monkeypatch):
+    monkeypatch.setattr(job_module, "MAX_ROWS", 5)
+    with pytest.raises(AMSFError, match="more than 5 rows"):
+        Job(engine, Request(source, source.with_name("out.csv")))
+    assert list(source.parent.iterdir()) == [source]

@@ -1,0 +1,179 @@
+import csv
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+import torch
+from conftest import OPINIONS, toy_sentences
+from transformers import AutoTokenizer, BertConfig, BertForMaskedLM
+
+from amsf import AMSF, AMSFError
+from amsf.cli import main
+from amsf.text.sentences import split_sentences
+from amsf.training import loop
+from amsf.training.corpus import read_corpus
+from amsf.training.lessons import undo
+from amsf.training.pipeline import train
+from amsf.training.presets import paper, tiny
+from amsf.training.settings import with_changes
+from amsf.transfer.rewrite import filled
+
+CPU = torch.device("cpu")
+
+
+def quiet(*_):
+    pass
+
+
+def weights(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.safetensors")}
+
+
+@pytest.mark.parametrize("decoder", ["search", "paper"])
+def test_a_tiny_run_learns_its_two_styles(tiny_folder, corpus, decoder):
+    model = AMSF.from_pretrained(tiny_folder)
+    assert model.styles == ("gloomy", "sunny")
+    texts = (corpus / "test.gloomy.txt").read_text().splitlines()
+    outputs = [set(result.text.strip(".!").split()) for result in model.transfer_many(texts, decoder=decoder)]
+    turned = [words & {*OPINIONS["sunny"]} and not words & {*OPINIONS["gloomy"]} for words in outputs]
+    assert sum(map(bool, turned)) >= 0.75 * len(texts)
+    assert "gloomy" in (tiny_folder / "README.md").read_text()
+    assert not (tiny_folder / ".progress").exists()
+
+
+def test_a_run_killed_in_every_phase_ends_as_an_unbroken_one(tiny_folder, corpus, tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "SAVE_EVERY_SECONDS", 0)
+    killed = []
+
+    def kill_once_a_phase(phase, done, total, _):
+        if phase not in killed and done >= total / 2:
+            killed.append(phase)
+            raise KeyboardInterrupt
+        assert phase not in killed or done > total / 2, "finished steps were run again"
+
+    while not (tmp_path / "config.json").exists():
+        try:
+            train(read_corpus(corpus), tmp_path, tiny(), CPU, kill_once_a_phase)
+        except KeyboardInterrupt:
+            pass
+    assert killed == ["discriminator", "gate", "cloze", "language", "pairs", "editor", "styled"]
+    assert weights(tmp_path) == weights(tiny_folder)
+
+
+def test_earlier_work_is_never_overwritten(tiny_folder, corpus, tmp_path, capsys):
+    def refusal(folder, *options):
+        assert main(["train", str(corpus), "-o", str(folder), "--preset", "tiny", *options]) == 1
+        return capsys.readouterr().err
+
+    def kill(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(read_corpus(corpus), tmp_path, tiny(), CPU, kill)
+    assert "--resume" in refusal(tmp_path)
+    assert "different settings" in refusal(tmp_path, "--resume", "--seed", "7")
+    assert "finished model" in refusal(tiny_folder)
+    assert "not empty" in refusal(corpus)
+
+
+@pytest.mark.parametrize("printed", [False, True])
+def test_the_paper_preset_runs_with_either_form_of_the_equations(corpus, tmp_path, printed):
+    settings, small = paper(), tiny()
+    backbone = tmp_path / "bert"
+    sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16, "num_hidden_layers": 2}
+    BertForMaskedLM(BertConfig(**sizes)).save_pretrained(backbone)
+    AutoTokenizer.from_pretrained(small.architecture.backbone).save_pretrained(backbone)
+    gate = replace(settings.architecture.gate, neutral_cut=20, projection_size=None if printed else 8)
+    short = replace(small.cloze, max_sentences=64)
+    forms = {"printed_budget": printed, "printed_adversary": printed, "learnable_discriminator": printed}
+    settings = replace(
+        settings,
+        architecture=replace(settings.architecture, backbone=str(backbone), gate=gate, language_embedding_size=8),
+        **dict.fromkeys(["discriminator", "cloze", "language", "editor"], short),
+        gate=replace(settings.gate, schedule=short, **forms),
+        styled=replace(settings.styled, schedule=short, printed_consistency=printed, anchor_weight=1 - printed),
+        pairs=4,
+    )
+    train(read_corpus(corpus), tmp_path / "model", settings, CPU, quiet)
+    model = AMSF.from_pretrained(tmp_path / "model")
+    assert model.transfer("The soup was bad.", overrides={3: None}).words[3].replacement != "bad"
+    networks = model._engine.networks
+    trained, pretrained = networks.filler.encoders[0].bert, networks.backbone.encoder
+    assert not torch.allclose(
+        trained.embeddings.word_embeddings.weight, pretrained.embeddings.word_embeddings.weight, atol=1e-3
+    )
+
+
+def test_whole_documents_become_their_opinionated_sentences(tmp_path):
+    with (tmp_path / "reviews.csv").open("w", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow(["Label", "Review"])
+        for style in OPINIONS:
+            for number, sentence in enumerate(toy_sentences(style)):
+                facts = [
+                    f"We took the {'a' * (1 + number % 14)} {'b' * (1 + number // 14)} {way}."
+                    for way in ("bus", "train")
+                ]
+                rows.writerow(
+                    [style.title() if number % 2 else f"{style} ", f"{facts[0]}<br /><br />{sentence} {facts[1]}"]
+                )
+    assert main(["train", str(tmp_path / "reviews.csv"), "-o", str(tmp_path / "model"), "--preset", "tiny"]) == 0
+    words = (tmp_path / "model" / "vocabulary.txt").read_text().split()
+    assert words.index("rude") < (words.index("bus") if "bus" in words else len(words))
+    assert AMSF.from_pretrained(tmp_path / "model").styles == ("gloomy", "sunny")
+
+
+def test_held_out_sentences_are_not_trained_on(corpus, tmp_path):
+    folder = shutil.copytree(corpus, tmp_path / "corpus")
+    (folder / "extra.sunny.txt").write_text((folder / "test.sunny.txt").read_text().upper() + "A new good one.\n")
+    assert [len(own) for own in read_corpus(folder).train] == [160, 161]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"train.a.txt": "Good.\n"}, "two files.*It has train.a.txt"),
+        ({"train.a.txt": "Good.\n", "train.b.txt": "\n"}, "train.b.txt is empty"),
+        ({"train.a.txt": "Good.\n", "train.b.txt": "Bad.\n"}, "1 distinct training sentences of the style 'a'"),
+        ({"x.csv": "text,label\nGood,a\nBad,b\nSo so,c\n"}, "exactly two labels.*'c'"),
+        ({"x.csv": "text,stars\nGood,5\nBad,1\n"}, "--label-column"),
+    ],
+)
+def test_an_unusable_corpus_is_named(tmp_path, files, message):
+    for name, content in files.items():
+        (tmp_path / name).write_text(content)
+    with pytest.raises(AMSFError, match=message):
+        read_corpus(tmp_path)
+
+
+def test_a_config_file_changes_only_what_it_names(tmp_path):
+    def changed(changes):
+        (tmp_path / "c.json").write_text(json.dumps(changes))
+        return with_changes(tiny(), tmp_path / "c.json")
+
+    assert changed({"gate": {"printed_budget": True}}) == replace(
+        tiny(), gate=replace(tiny().gate, printed_budget=True)
+    )
+    with pytest.raises(AMSFError, match="gate has no setting 'printed'"):
+        changed({"gate": {"printed": True}})
+    with pytest.raises(AMSFError, match="cloze.learning_rate"):
+        changed({"cloze": {"learning_rate": -1}})
+
+
+@pytest.mark.parametrize(
+    "fills",
+    [{2: ""}, {2: "", 3: "liked"}, {3: "never like"}, {5: "awful", 6: ""}, {7: ""}, {2: "", 5: "odd"}],
+)
+def test_undoing_a_rewrite_restores_the_source(fills):
+    [source] = split_sentences("we did not like a top notch meal.")
+    keys = tuple(token.key for token in source)
+    rewritten, undoing = undo(source, fills)
+    assert tuple(token.key for token in rewritten) == filled(keys, fills)
+    assert filled(filled(keys, fills), undoing) == keys
+
+
+@pytest.mark.cuda
+def test_training_on_cuda_gives_a_model_that_loads_on_the_cpu(corpus, tmp_path):
+    train(read_corpus(corpus), tmp_path, tiny(), torch.device("cuda"), quiet)
+    assert AMSF.from_pretrained(tmp_path, "cpu").transfer("The soup was bad today.").confidence > 0.5
