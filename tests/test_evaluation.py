@@ -3,6 +3,7 @@ import math
 import random
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 import sacrebleu
@@ -45,7 +46,7 @@ def test_output_files_are_scored_beside_copying(corpus, half_right, capsys):
     assert (copy["accuracy"], copy["bleu"], copy["joint"], copy["unchanged"]) == (0, 100, 0, 100)
 
     def lines(stem):
-        return [plain(line) for style in OPINIONS for line in open(f"{stem}.{style}.txt")]
+        return [plain(line) for style in OPINIONS for line in Path(f"{stem}.{style}.txt").read_text().splitlines()]
 
     bleu = sacrebleu.corpus_bleu(lines(half_right), [lines(corpus / "test")], force=True).score
     assert half["bleu"] == pytest.approx(bleu, abs=0.01)

@@ -44,7 +44,8 @@ class Samples:
         count = self._seen.total() if wanted == ALL else self._seen[Status(wanted)]
         more = f"The first {len(rows)} of {count:,} rows. The download has them all." if count > len(rows) else ""
         return (
-            '<div class="scroll"><table class="rows"><thead><tr><th>Row</th><th>Rewrite</th><th>Status</th></tr></thead>'
+            '<div class="scroll"><table class="rows">'
+            "<thead><tr><th>Row</th><th>Rewrite</th><th>Status</th></tr></thead>"
             f'<tbody>{"".join(rows)}</tbody></table></div><p class="hint">{more if rows else "No such rows."}</p>'
         )
 
@@ -70,8 +71,9 @@ def preview(table: Table, column: int) -> str:
 
     body = "".join(f"<tr>{cells('td', row)}</tr>" for row in islice(table.rows(), _PREVIEW_ROWS))
     return f"""<section class="card"><div class="bar"><h2>{escape(table.name)}</h2>
-<span class="hint">The first rows. The shaded column is the one to rewrite.</span></div><div class="scroll">
-<table class="sheet"><thead><tr>{cells("th", table.columns)}</tr></thead><tbody>{body}</tbody></table></div></section>"""
+<span class="hint">The first rows. The shaded column is the one to rewrite.</span></div>
+<div class="scroll"><table class="sheet">
+<thead><tr>{cells("th", table.columns)}</tr></thead><tbody>{body}</tbody></table></div></section>"""
 
 
 def progress(job: Job, seconds: float, ending: str = "") -> str:

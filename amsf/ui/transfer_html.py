@@ -37,7 +37,7 @@ def status_badge(status: Status) -> str:
 
 def output(result: Result, styles: tuple[str, str], detected: int, auto: bool) -> str:
     if result.status is Status.SKIPPED:
-        return '<section class="card"><h2>Rewrite</h2><p class="hint">Type or paste a text to see it rewritten.</p></section>'
+        return '<section class="card"><p class="hint">Type or paste a text to see it rewritten.</p></section>'
     target = escape(result.target)
     count = sum(word.edited for word in result.words)
     meters = "".join(
