@@ -38,7 +38,9 @@ def main() -> None:
     }
     if arguments.learnable:
         settings["AMSF paper, α 0.2, learnable discriminator"] = (arguments.learnable, 0.2, "paper")
-    systems = {name: model_outputs(model, None, sources, alpha, decoder) for name, (model, alpha, decoder) in settings.items()}
+    systems = {
+        name: model_outputs(model, None, sources, alpha, decoder) for name, (model, alpha, decoder) in settings.items()
+    }
     for peer in sorted({path.name.partition(".")[0] for path in (arguments.folder / "peers").glob("*.txt")}):
         systems[peer] = read_outputs(arguments.folder / "peers" / peer, sources)
 

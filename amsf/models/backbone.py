@@ -9,6 +9,7 @@ from torch.nn import functional
 from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from amsf.errors import AMSFError
+from amsf.models.int8 import SAMPLE_TEXTS, int8_available, use_int8
 from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
 
 # With sentences of at most 80 tokens, this keeps every input under BERT's 512 positions.
@@ -27,7 +28,7 @@ _LAYOUTS = {
 class Backbone:
     """Frozen weights and their tokenizer. Not a module, so that no checkpoint takes it in."""
 
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: torch.device, int8: bool) -> None:
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
             # On sentences this short, fused attention is the slower kind on a CPU, most of all backwards.
@@ -45,6 +46,13 @@ class Backbone:
         self.layers_path, transform = _LAYOUTS[model.config.model_type]
         self.device = device
         self.encoder: nn.Module = model.base_model
+        if int8:
+            use_int8(
+                self.encoder,
+                lambda: self.encoder(
+                    **self._tokenizer(" ".join(SAMPLE_TEXTS), return_tensors="pt", return_token_type_ids=False)
+                ),
+            )
         self.output_transform = nn.Sequential(*map(model.get_submodule, transform))
         self.piece_embeddings: Tensor = model.get_input_embeddings().weight
         self.width: int = self.piece_embeddings.shape[1]
@@ -70,6 +78,8 @@ class Backbone:
         return flat.view(*pieces.shape[:-1], self.width)
 
 
-@cache
+_cached_backbone = cache(Backbone)
+
+
 def load_backbone(name: str, device: torch.device) -> Backbone:
-    return Backbone(name, device)
+    return _cached_backbone(name, device, int8_available(device))

@@ -1,6 +1,7 @@
 """A small language model of the corpus, told which style it is reading. The search ranks rewrites by it.
 
-Shapes: B sentences, T tokens, V words in the vocabulary.
+Training holds its softmax's denominator near 1, so scoring a word needs no sum over the vocabulary.
+Shapes: B sentences, T tokens, E embedding size.
 """
 
 import torch
@@ -23,11 +24,12 @@ class LanguageModel(nn.Module):
 
         words, present: [B, T]; styles: [B]
         """
+        states, expected, scored = self.contexts(words, present, styles)
+        return ((states * self.words(expected)).sum(-1) + self.bias[expected]) * scored
+
+    def contexts(self, words: Tensor, present: Tensor, styles: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The state [B, T + 1, E] before each word and the end, what follows it, and whether anything does."""
         inputs = functional.pad(words, (1, 0), value=self.boundary)
         expected = functional.pad(words.masked_fill(~present, self.boundary), (0, 1), value=self.boundary)
-        scored = functional.pad(present, (1, 0), value=True)
-        style = self.styles(styles)[:, None]
-        states = self.narrow(self.lstm(4 * self.words(inputs) + style)[0])
-        logits = functional.linear(states[scored], self.words.weight, self.bias)
-        losses = functional.cross_entropy(logits, expected[scored], reduction="none")
-        return losses.new_zeros(scored.shape).masked_scatter(scored, -losses)
+        states = self.narrow(self.lstm(4 * self.words(inputs) + self.styles(styles)[:, None])[0])
+        return states, expected, functional.pad(present, (1, 0), value=True)

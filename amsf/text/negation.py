@@ -4,6 +4,7 @@ There is no parser, so the edits are offered freely, and a language model picks 
 """
 
 from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
 
 from amsf.text.verbs import past_of, stem_of, third_person_of
 
@@ -49,6 +50,7 @@ _AFTER_AFFIRMATION = {
     "nor": "and",
     "or": "and",
 }
+_NEED_NEGATION = frozenset(_AFTER_AFFIRMATION) - {"or"}
 _AFTER_NEGATION = {"some": "any", "something": "anything", "too": "either"}
 _REACH = 6  # how many tokens after it a negation governs, at most
 
@@ -57,6 +59,12 @@ NEGATORS = frozenset({*_AFFIRMED, *_COUNTERPARTS})
 
 def negation_count(keys: Sequence[str]) -> int:
     return sum(key in NEGATORS for key in keys)
+
+
+def stranded_words(keys: Sequence[str]) -> int:
+    """How many words need a negation before them and have none: "I had any trouble", "good at all"."""
+    first = next((position for position, key in enumerate(keys) if key in NEGATORS), len(keys))
+    return sum(key in _NEED_NEGATION or (key, after) == ("at", "all") for key, after in pairwise([*keys[:first], ""]))
 
 
 def negation_edits(keys: Sequence[str], position: int, known: Container[str]) -> Iterator[Fills]:

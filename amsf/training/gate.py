@@ -62,7 +62,8 @@ def train_gate(
                 functional_call(adversary, frozen, (embeddings, batch.present)), styles
             )
         else:
-            evidence = word_evidence(adversary, batch, kept)
+            # Squared, so that a word which sometimes decides the style outranks a topic that always leans a little.
+            evidence = word_evidence(adversary, batch, kept).square() / 2
             hidden = equations.concealment(
                 logits, evidence, settings.mask_price * REFERENCE_ALPHA / alphas, _TEMPERATURE
             )

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 import torch
+from torch import Tensor
 from torch.nn import functional
 
 from amsf.models.networks import Networks
@@ -13,6 +14,10 @@ from amsf.training.discriminator import labelled_batch
 from amsf.training.loop import Losses, Phase
 from amsf.training.settings import Schedule
 
+_DRIFT_WEIGHT = 0.5  # of the penalty on the softmax's log-denominator
+# The word of rank r joins a step's softmax with probability _SURE_RIVALS / r.
+_SURE_RIVALS = 400
+
 
 def train_language_model(
     phase: Phase, networks: Networks, sentences: Sequence[Sequence[Sentence]], schedule: Schedule
@@ -21,13 +26,28 @@ def train_language_model(
 
     def losses(step: Sequence[list[Sentence]]) -> Losses:
         batch, styles = labelled_batch(networks, step)
-        return {"loss": -model(batch.words, batch.present, styles).sum() / (batch.present.sum() + len(styles))}
+        states, expected, scored = model.contexts(batch.words, batch.present, styles)
+        states, expected = states[scored], expected[scored]
+        rivals, log_weights = _rivals(expected, len(model.bias))
+        logits = functional.linear(states, model.words(rivals), model.bias[rivals] + log_weights).float()
+        surprise = functional.cross_entropy(logits, torch.searchsorted(rivals, expected), reduction="none")
+        log_total = surprise + (states * model.words(expected)).sum(1) + model.bias[expected]
+        drift = log_total.square().mean()
+        return {"loss": surprise.mean() + _DRIFT_WEIGHT * drift, "drift": drift}
 
     _start_from_backbone(networks, sentences)
     model.train()
     steps = paired_batches(sentences, schedule, phase.rng())
     phase.optimise(networks.own_weights(model), steps, losses, schedule.learning_rate)
     model.eval()
+
+
+def _rivals(expected: Tensor, word_count: int) -> tuple[Tensor, Tensor]:
+    """A sorted sample of the vocabulary that holds `expected`, and the log of how many words each stands for."""
+    chances = (_SURE_RIVALS / torch.arange(1, word_count + 1, device=expected.device)).clamp(max=1)
+    chances[expected] = 1
+    rivals = (torch.rand_like(chances) < chances).nonzero()[:, 0]
+    return rivals, -chances[rivals].log()
 
 
 @torch.no_grad()

@@ -83,6 +83,19 @@ def transfer_loss(log_probabilities: Tensor, target: int) -> Tensor:
     return -log_probabilities[:, target].float().mean()
 
 
+def tally_loss(logits: Tensor, word_leans: Tensor, kept_leans: Tensor, masks: Tensor, enough: float) -> Tensor:
+    """How far a sentence's words, each judged alone and added up, fall short of the target. Not in the paper.
+
+    The discriminator lets one strong word outvote the rest ("rude and delicious"); a sum does not.
+    logits: [S, V]; word_leans: [V] and kept_leans: [B], log-odds of the target; masks: [B, T]
+    """
+    probabilities = fill_probabilities(logits)
+    rows = masks.nonzero()[:, 0]
+    expected = (probabilities * word_leans).sum(1).detach()
+    others = kept_leans.index_add(0, rows, expected)[rows] - expected  # [S]
+    return (probabilities * functional.softplus(enough - others[:, None] - word_leans)).sum(1).mean()
+
+
 def diversity_loss(logits: Tensor) -> Tensor:
     """Negative entropy of the fill distribution, averaged over all slots (Eq. 12-13).
 

@@ -15,21 +15,21 @@ def cpu() -> Settings:
             embedding_size=128,
             gru_size=128,
             gate=GateShape(
-                Tuning(4, 0, None), projection_size=64, alpha_slope=4.0, cut=-1.25, neutral_cut=0.3, neutral_slope=0.4
+                Tuning(4, 0, None), projection_size=512, alpha_slope=4.0, cut=-0.5, neutral_cut=0.6, neutral_slope=0.5
             ),
-            filler=Tuning(depth=6, tuned_layers=4, lora_rank=8),
+            filler=Tuning(depth=6, tuned_layers=3, lora_rank=8),
             word_correction_size=64,
             language_embedding_size=192,
-            language_hidden_size=512,
-            editor=Tuning(depth=6, tuned_layers=4, lora_rank=16),
+            language_hidden_size=384,
+            editor=Tuning(depth=6, tuned_layers=3, lora_rank=24),
             phrases=96,
         ),
         min_word_count=5,
         max_words=9000,
-        discriminator=Schedule(epochs=4, max_sentences=450_000, batch_size=128, learning_rate=2e-3),
+        discriminator=Schedule(epochs=4, max_sentences=400_000, batch_size=128, learning_rate=2e-3),
         gate=GateTraining(
             # Kept short: with more steps the gate also learns topic words that lean to one style.
-            Schedule(epochs=10, max_sentences=20_000, batch_size=128, learning_rate=4e-4),
+            Schedule(epochs=10, max_sentences=20_000, batch_size=128, learning_rate=1.2e-4),
             learnable_discriminator=False,
             printed_budget=False,
             printed_adversary=False,
@@ -39,20 +39,21 @@ def cpu() -> Settings:
             budget_strength=0.02,
             mask_price=1.2,
         ),
-        cloze=Schedule(epochs=3, max_sentences=50_000, batch_size=64, learning_rate=1.5e-3),
+        cloze=Schedule(epochs=3, max_sentences=36_000, batch_size=64, learning_rate=1.5e-3),
         styled=StyledTraining(
-            Schedule(epochs=2, max_sentences=14_000, batch_size=64, learning_rate=4e-4),
+            Schedule(epochs=2, max_sentences=10_000, batch_size=64, learning_rate=4e-4),
             printed_consistency=False,
             transfer_weight=1.0,
             diversity_weight=0.3,
             consistency_weight=1.5,
             anchor_weight=0.4,
+            tally_weight=0.4,
             beta=0.5,
         ),
         language=Schedule(epochs=8, max_sentences=400_000, batch_size=128, learning_rate=4e-3),
         teacher="HuggingFaceTB/SmolLM2-135M",
-        pairs=14_080,
-        editor=Schedule(epochs=4, max_sentences=70_000, batch_size=32, learning_rate=1e-3),
+        pairs=12_032,
+        editor=Schedule(epochs=4, max_sentences=52_000, batch_size=32, learning_rate=1e-3),
     )
 
 

@@ -21,13 +21,13 @@ from amsf.transfer.scoring import in_batches, margins
 
 _UNRELATED_COST = 6.0  # a word that fits but is no counterpart; a counterpart costs −log of its probability
 _DELETION_COST = 4.0
-_NEGATION_COST = 2.0  # adding one; removing one is free
+_NEGATION_COST = 3.0  # adding one; removing one is free
 _SPAN_COST = 1.5  # for each further word that one fill swallows
 _UNDER_NEGATION_COST = 1.5  # "not good" is better turned to "good" than to "not bad"
 _MILDNESS_COST = 0.6  # for each unit by which the gate finds the word less than stylistic
 # How far the cloze model's words are pulled toward the target, for each nat that a word leans that way.
 _PULL = 0.7
-_RUN_SCORE = 2.5
+_RUN_SCORE = 2.5  # words that the gate scores under this may join a run
 _SITES = 5
 _FILLER_WORDS = 6
 _FILLER_ALPHA = 0.35

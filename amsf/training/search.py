@@ -8,14 +8,17 @@ from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
 from amsf.training.proposals import Edit, Proposer
 from amsf.training.teacher import Teacher
 from amsf.transfer.masking import Plan
-from amsf.transfer.ranking import Verdict, judge, judge_fluency, softplus, unlikeness
+from amsf.transfer.ranking import Fills, Verdict, judge, judge_fluency, softplus
 from amsf.transfer.rewrite import filled
-from amsf.transfer.scoring import Keys
+from amsf.transfer.scoring import Keys, fluencies
 
-# How many attempts reach the language model, and then the teacher.
-_SINGLES, _COMBINATIONS, _FINALISTS = 22, 14, 7
+# How many attempts reach each stage.
+_SINGLES, _COMBINED_SINGLES, _COMBINATIONS, _SHORTLIST, _FINALISTS = 22, 16, 14, 10, 6
+# In nats: a single edit may score this far under no edit and still be combined, and a finalist this far under the best.
+_SINGLE_SLACK, _FINALIST_SLACK = 3.0, 5.0
+_ENOUGH_CONTRAST, _CONTRAST_WEIGHT = 5.0, 2.5
 _FLUENCY_WEIGHT, _TEACHER_WEIGHT, _COST_WEIGHT, _RISE_WEIGHT = 0.4, 0.5, 0.7, 8.0
-_PIECE_ALLOWANCE = 3.0  # nats, so that the teacher does not simply prefer the shortest
+_PIECE_ALLOWANCE = 3.6  # nats, so that the teacher does not simply prefer the shortest
 _MAX_EDITS = 4
 _PER_POSITION = 4
 # The rise in the teacher's loss a piece past which a rewrite reads clearly worse than its source.
@@ -63,12 +66,27 @@ def search(networks: Networks, proposer: Proposer, teacher: Teacher, plans: Sequ
     combinations = [_combine(own, start[0]) for own, start in zip(singles, unedited, strict=True)]
     several = with_fluencies([_best(own, _COMBINATIONS) for own in _judged(networks, plans, combinations)])
     shortlists = [_distinct(plan, one + more) for plan, one, more in zip(plans, singles, several, strict=True)]
-    penalties = unlikeness(networks, plans, [[attempt.fills for attempt in own] for own in shortlists])
+    penalties = _unlikeness(networks, plans, [[attempt.fills for attempt in own] for own in shortlists])
     finalists = [
         _finalists([replace(attempt, unlikeness=penalty) for attempt, penalty in zip(own, own_penalties, strict=True)])
         for own, own_penalties in zip(shortlists, penalties, strict=True)
     ]
     return _with_teacher(teacher, plans, finalists)
+
+
+def _unlikeness(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence[Fills]]) -> list[list[float]]:
+    """A penalty for rewrites that the language model does not find clearly likelier in the target style.
+
+    Unlike the discriminator's, its evidence adds up word by word, so it notices half a turn.
+    """
+    work = zip(plans, rewrites, strict=True)
+    asked = [(filled(plan.reading.keys, fills), plan.target) for plan, several in work for fills in several]
+    sentences, targets = [keys for keys, _ in asked], [target for _, target in asked]
+    scores = fluencies(networks, sentences * 2, targets + [1 - target for target in targets])
+    answers = (own - other for own, other in zip(scores, scores[len(asked) :], strict=False))
+    return [
+        [_CONTRAST_WEIGHT * softplus((_ENOUGH_CONTRAST - next(answers)) / 2) for _ in several] for several in rewrites
+    ]
 
 
 def _best(attempts: Sequence[Attempt], count: int) -> list[Attempt]:
@@ -87,12 +105,12 @@ def _distinct(plan: Plan, attempts: Sequence[Attempt]) -> list[Attempt]:
     distinct: dict[Keys, Attempt] = {}
     for attempt in _best(attempts, 2 * _FINALISTS):
         distinct.setdefault(filled(plan.reading.keys, attempt.fills), attempt)
-    return list(distinct.values())[:10]
+    return list(distinct.values())[:_SHORTLIST]
 
 
 def _finalists(attempts: Sequence[Attempt]) -> list[Attempt]:
     ranked = _best(attempts, _FINALISTS)
-    return [attempt for attempt in ranked if attempt.score > ranked[0].score - 6]
+    return [attempt for attempt in ranked if attempt.score > ranked[0].score - _FINALIST_SLACK]
 
 
 def _judged(networks: Networks, plans: Sequence[Plan], edits: Sequence[Sequence[Edit]]) -> list[list[Attempt]]:
@@ -105,7 +123,8 @@ def _judged(networks: Networks, plans: Sequence[Plan], edits: Sequence[Sequence[
 
 def _combine(singles: Sequence[Attempt], unedited: Attempt) -> list[Edit]:
     """Sets of single edits, chosen as if their gains added up; the best few of each size."""
-    useful = _varied([single for single in singles if single.score > unedited.score - 3], 16, _PER_POSITION)
+    hopeful = [single for single in singles if single.score > unedited.score - _SINGLE_SLACK]
+    useful = _varied(hopeful, _COMBINED_SINGLES, _PER_POSITION)
     beam = [(single.score, index, single.fills, single.cost) for index, single in enumerate(useful)]
     combinations = []
     for size in range(2, _MAX_EDITS + 1):

@@ -29,7 +29,7 @@ class GateTraining:
     discriminator_weight: NonNegativeFloat  # w_D
     gate_weight: NonNegativeFloat  # w_G
     budget_strength: float  # λ
-    mask_price: float  # the evidence, in nats, that pays for a mask at the reference α
+    mask_price: float  # the evidence that pays for a mask at the reference α
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,8 @@ class StyledTraining:
     transfer_weight: NonNegativeFloat  # w₁
     diversity_weight: NonNegativeFloat  # w₂
     consistency_weight: NonNegativeFloat  # w₃
-    anchor_weight: NonNegativeFloat  # 0 leaves Eq. 15 as printed
+    anchor_weight: NonNegativeFloat  # with this and the next at 0, Eq. 15 is as printed
+    tally_weight: NonNegativeFloat
     beta: PositiveFloat
 
 

@@ -16,14 +16,18 @@ from amsf.training.batches import paired_batches
 from amsf.training.gate import draw_alphas, gate_masks
 from amsf.training.loop import Losses, Phase
 from amsf.training.settings import StyledTraining
+from amsf.transfer.scoring import margins
 
 _ALPHA_RANGE = (0.15, 0.3)
+# In nats: a kept word counts in the tally if it leans this far, and the tally should reach this much.
+_TELLING_LEAN, _ENOUGH_TALLY = 1.5, 3.0
 
 
 @dataclass(frozen=True)
 class _Frozen:
     cloze: Filler
     discriminator_words: Tensor  # [V, E], the v_j of Eq. 10
+    leans: Tensor  # [V] the discriminator's log-odds of the second style, for each word alone
     centre: Tensor
     directions: Tensor  # [V, width] unit vectors of the words, for Eq. 14
 
@@ -35,7 +39,8 @@ def train_styled(
     cloze = copy.deepcopy(networks.filler, shared | networks.backbone.shared_weights)
     centre = networks.vocabulary.embeddings.mean(0)  # BERT's embeddings share a direction that would swamp cosines
     directions = functional.normalize(networks.vocabulary.embeddings - centre)
-    frozen = _Frozen(cloze, networks.discriminator.word_embeddings(), centre, directions)
+    leans = centre.new_tensor(margins(networks, [(word,) for word in networks.vocabulary.words]))
+    frozen = _Frozen(cloze, networks.discriminator.word_embeddings(), leans, centre, directions)
 
     def losses(step: Sequence[list[Sentence]]) -> Losses:
         total: Losses = {"loss": torch.zeros((), device=phase.device)}
@@ -78,4 +83,9 @@ def _losses(
     if settings.anchor_weight:
         anchor = without_sources(frozen.cloze(batch, masks, target), batch.words[masks], firsts[masks])
         loss = loss + settings.anchor_weight * equations.anchor_loss(logits, anchor)
+    if settings.tally_weight:
+        leans = frozen.leans if target else -frozen.leans
+        kept = leans[batch.words] * (batch.present & ~masks)
+        kept_leans = (kept * (kept.abs() > _TELLING_LEAN)).sum(1)
+        loss = loss + settings.tally_weight * equations.tally_loss(logits, leans, kept_leans, masks, _ENOUGH_TALLY)
     return {"loss": loss, "transfer": transfer, "diversity": diversity, "consistency": consistency}

@@ -8,6 +8,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from amsf.devices import half_precision
 from amsf.errors import AMSFError
+from amsf.models.int8 import SAMPLE_TEXTS, int8_available, use_int8
 
 _TREE_NODES = 128
 _TREES_AT_ONCE = 6
@@ -28,6 +29,9 @@ class Teacher:
             ) from error
         self._model.to(device).eval()
         self._device = device
+        if dtype == torch.float32 and int8_available(device):
+            # In int8 these two would double the error of a sentence's log-probability.
+            use_int8(self._model, lambda: self.log_probabilities(SAMPLE_TEXTS), except_names=("down_proj", "lm_head"))
 
     def pieces(self, texts: Sequence[str]) -> list[list[int]]:
         return self._tokenizer(list(texts), add_special_tokens=False).input_ids

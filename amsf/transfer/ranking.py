@@ -10,7 +10,7 @@ from os.path import commonprefix
 
 from amsf.models.networks import Networks
 from amsf.text.clauses import split_clauses
-from amsf.text.negation import NEGATORS, negation_count
+from amsf.text.negation import NEGATORS, negation_count, stranded_words
 from amsf.transfer.masking import Plan
 from amsf.transfer.rewrite import fill_keys, filled
 from amsf.transfer.scoring import Keys, fluencies, margins, toward
@@ -20,12 +20,13 @@ Fills = Mapping[int, str]
 # Each pair is a level that is good enough, and the weight of falling short of it. All were chosen on Yelp's dev set.
 _ENOUGH_MARGIN, _MARGIN_WEIGHT = 3.5, 1.8
 _ENOUGH_CLAUSE_MARGIN, _CLAUSE_WEIGHT = 1.0, 1.5
-_ENOUGH_CONTRAST, _CONTRAST_WEIGHT = 5.0, 2.5
 _ENOUGH_LETTERS, _LETTERS_WEIGHT = 0.52, 40.0
 EDIT_PRICE = 0.6
 _LEFT_BEHIND_PRICE = 2.5
 _TURNED_TWICE_PRICE = 6.0
-_WORD_ALLOWANCE = 2.7
+_STRANDED_PRICE = 2.0
+_OPENING_NEGATION_PRICE = 2.5
+_WORD_ALLOWANCE = 3.5
 # A clause holds an opinion if it leans away from the target by this much.
 _OPINION_MARGIN = 1.0
 # An edit also breaks the runs of letters that cross its edges: about this many letters' worth.
@@ -44,6 +45,8 @@ class Verdict:
     clause_margins: tuple[float, ...]  # the same, for each opinion's clause
     left_behind: int  # words that carried an opinion and still do
     turned_twice: int  # clauses such as "never had a bad meal", from "always had a good meal"
+    stranded: int  # words such as "any" that have lost their negation
+    opening_negation: bool  # a negation put before the first word, which seldom makes a sentence
     edits: int
     letters_kept: float  # 0 to 1
 
@@ -54,6 +57,8 @@ class Verdict:
             + _CLAUSE_WEIGHT * sum(softplus(_ENOUGH_CLAUSE_MARGIN - margin) for margin in self.clause_margins)
             + _LEFT_BEHIND_PRICE * self.left_behind
             + _TURNED_TWICE_PRICE * self.turned_twice
+            + _STRANDED_PRICE * self.stranded
+            + _OPENING_NEGATION_PRICE * self.opening_negation
             + EDIT_PRICE * self.edits
             + softplus(_LETTERS_WEIGHT * (_ENOUGH_LETTERS - self.letters_kept))
         )
@@ -77,10 +82,19 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
 
     def verdict(plan: Plan, opinions: list[Opinion], fills: Fills) -> Verdict:
         margin, *clause_margins = (toward(plan.target, next(answers)) for _ in range(1 + len(opinions)))
-        faults = [_faults(plan.reading.keys, opinion, fills) for opinion in opinions]
-        left_behind, turned_twice = sum(fault[0] for fault in faults), sum(fault[1] for fault in faults)
-        kept = letters_kept(plan.reading.keys, fills)
-        return Verdict(margin, tuple(clause_margins), left_behind, turned_twice, len(fills), kept)
+        keys = plan.reading.keys
+        rewritten = filled(keys, fills)
+        faults = [_faults(keys, opinion, fills) for opinion in opinions]
+        return Verdict(
+            margin,
+            tuple(clause_margins),
+            left_behind=sum(fault[0] for fault in faults),
+            turned_twice=sum(fault[1] for fault in faults),
+            stranded=max(0, stranded_words(rewritten) - stranded_words(keys)),
+            opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
+            edits=len(fills),
+            letters_kept=letters_kept(keys, fills),
+        )
 
     return [[verdict(plan, opinions, fills) for fills in several] for plan, opinions, several in work]
 
@@ -92,21 +106,6 @@ def judge_fluency(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[
     scores = fluencies(networks, [keys for keys, _ in asked], [target for _, target in asked])
     answers = iter(score + _WORD_ALLOWANCE * len(keys) for score, (keys, _) in zip(scores, asked, strict=True))
     return [[next(answers) for _ in several] for several in rewrites]
-
-
-def unlikeness(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence[Fills]]) -> list[list[float]]:
-    """A penalty for rewrites that the language model does not find clearly likelier in the target style.
-
-    Unlike the discriminator's, its evidence adds up word by word, so it notices half a turn.
-    """
-    work = zip(plans, rewrites, strict=True)
-    asked = [(filled(plan.reading.keys, fills), plan.target) for plan, several in work for fills in several]
-    sentences, targets = [keys for keys, _ in asked], [target for _, target in asked]
-    scores = fluencies(networks, sentences * 2, targets + [1 - target for target in targets])
-    answers = (own - other for own, other in zip(scores, scores[len(asked) :], strict=False))
-    return [
-        [_CONTRAST_WEIGHT * softplus((_ENOUGH_CONTRAST - next(answers)) / 2) for _ in several] for several in rewrites
-    ]
 
 
 def letters_kept(keys: Keys, fills: Fills) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from amsf.models.networks import Networks
 from amsf.transfer.masking import Plan
 from amsf.transfer.offers import Offer, offers
-from amsf.transfer.ranking import judge, judge_fluency, unlikeness
+from amsf.transfer.ranking import judge, judge_fluency
 from amsf.transfer.results import Candidate
 from amsf.transfer.rewrite import Rewrite
 from amsf.transfer.scoring import toward
@@ -32,7 +32,7 @@ def decode(networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k
     ]
     finalists = [[item[1] for item in shortlist] for shortlist in shortlists]
     fluencies = judge_fluency(networks, plans, [[{}, *own] for own in finalists])
-    penalties = unlikeness(networks, plans, finalists)
+    penalties = [[0.0] * len(f) for f in finalists]
     global LAST
     LAST = (plans, shortlists, fluencies, penalties)
     rewrites = []
