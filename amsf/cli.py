@@ -78,6 +78,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--label-column", metavar="NAME", help="a table's column of the two labels")
     train.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
     train.add_argument("--preset", choices=("tiny", "cpu", "paper"), default="cpu", help="default: %(default)s")
+    train.add_argument("--from", dest="parent", metavar="MODEL", help="start from this model, not from the backbone")
     train.add_argument("--config", type=Path, metavar="FILE", help="JSON settings that replace the preset's")
     train.add_argument("--seed", type=int, help="default: 0")
     train.add_argument("--resume", action="store_true", help="carry on with the unfinished run in FOLDER")
@@ -177,6 +178,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 
 
 def _train(arguments: argparse.Namespace) -> None:
+    from amsf.checkpoint import locate, read_config
     from amsf.devices import choose_device
     from amsf.progress import TerminalReport
     from amsf.training.corpus import read_corpus
@@ -185,6 +187,9 @@ def _train(arguments: argparse.Namespace) -> None:
     from amsf.training.settings import with_changes
 
     settings = PRESETS[arguments.preset]()
+    if arguments.parent:
+        architecture = read_config(locate(arguments.parent)).architecture
+        settings = replace(settings, parent=arguments.parent, architecture=architecture)
     if arguments.config:
         settings = with_changes(settings, arguments.config)
     if arguments.seed is not None:

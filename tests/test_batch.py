@@ -20,7 +20,7 @@ def source(tmp_path):
 
 @pytest.fixture
 def engine(yelp, monkeypatch):
-    monkeypatch.setattr(job_module, "_CHUNK_ROWS", 2)
+    monkeypatch.setattr("amsf.transfer.engine._CHUNK_TEXTS", 2)
     return yelp._engine
 
 

@@ -61,6 +61,21 @@ def test_a_run_killed_in_every_phase_ends_as_an_unbroken_one(tiny_folder, corpus
     assert weights(tmp_path) == weights(tiny_folder)
 
 
+def test_a_model_started_from_another_inherits_its_skill_whichever_way_its_styles_sort(tiny_folder, corpus, tmp_path):
+    for style, name in {"gloomy": "poor", "sunny": "fine"}.items():
+        lines = (corpus / f"train.{style}.txt").read_text().replace("soup", "stew")
+        (tmp_path / f"train.{name}.txt").write_text(lines)
+    idle = {"max_sentences": 4, "learning_rate": 1e-9}
+    changes = dict.fromkeys(["discriminator", "cloze", "language", "editor"], idle)
+    changes |= {"gate": {"schedule": idle}, "styled": {"schedule": idle}, "pairs": 4}
+    (tmp_path / "idle.json").write_text(json.dumps(changes))
+    options = ["--preset", "tiny", "--from", str(tiny_folder), "--config", str(tmp_path / "idle.json")]
+    assert main(["train", str(tmp_path), "-o", str(tmp_path / "child"), *options]) == 0
+    child = AMSF.from_pretrained(tmp_path / "child")
+    result = child.transfer("The stew was rude today.", decoder="paper")
+    assert result.target == "fine" and result.words[3].replacement in OPINIONS["sunny"]
+
+
 def test_earlier_work_is_never_overwritten(tiny_folder, corpus, tmp_path, capsys):
     def refusal(folder, *options):
         assert main(["train", str(corpus), "-o", str(folder), "--preset", "tiny", *options]) == 1

@@ -13,15 +13,12 @@ from amsf.tables.columns import find_column, propose_text_column
 from amsf.tables.reading import cell_text, read_table
 from amsf.tables.table import Row
 from amsf.tables.writing import MAX_XLSX_CHARACTERS, check_writable, distinct_names, write_table
-from amsf.transfer.engine import Engine
+from amsf.transfer.engine import Engine, chunks
 from amsf.transfer.options import check_options, style_index
 from amsf.transfer.results import Result, Status
 
 ADDED_COLUMNS = ("amsf_text", "amsf_status", "amsf_reason", "amsf_edits", "amsf_confidence", "amsf_alpha")
 MAX_ROWS = 1_000_000
-# A chunk is the unit of progress, of cancelling, and of what a kill loses.
-_CHUNK_ROWS = 256
-_CHUNK_CHARACTERS = 16_000
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ class Job:
     def run(self) -> Iterator[list[Result]]:
         """Does the remaining rows, yielding each chunk's results. The caller may stop at any time."""
         rows = islice(self.table.rows(), self.done, None)
-        while chunk := self._next_chunk(rows):
+        for chunk in chunks(rows, lambda row: len(cell_text(row[self.column]))):
             results = self._transfer(chunk)
             self._journal.append(map(_added_cells, results))
             self.statuses.update(result.status for result in results)
@@ -104,15 +101,6 @@ class Job:
         if not count:
             raise AMSFError(f"{self.table.name} has no rows under its header, {self.table.columns[:30]}.")
         return count
-
-    def _next_chunk(self, rows: Iterator[Row]) -> list[Row]:
-        chunk, characters = [], 0
-        for row in islice(rows, _CHUNK_ROWS):
-            chunk.append(row)
-            characters += len(cell_text(row[self.column]))
-            if characters >= _CHUNK_CHARACTERS:
-                break
-        return chunk
 
     def _transfer(self, rows: Sequence[Row]) -> list[Result]:
         results: dict[int, Result] = {}

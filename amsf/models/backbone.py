@@ -10,6 +10,7 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from amsf.errors import AMSFError
 from amsf.models.int8 import SAMPLE_TEXTS, int8_available, use_int8
+from amsf.models.layers import FAMILIES
 from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
 
 # With sentences of at most 80 tokens, this keeps every input under BERT's 512 positions.
@@ -18,11 +19,6 @@ PAD = 0
 
 # Numbers and links are read as bland words, so that "5" or ".../bad-food" carries no style.
 _STAND_INS = {NUMBER_KEY: "3", LITERAL_KEY: "it"}
-# Where each family keeps its layers, and the transform that precedes its output layer.
-_LAYOUTS = {
-    "bert": ("encoder.layer", ["cls.predictions.transform"]),
-    "distilbert": ("transformer.layer", ["vocab_transform", "activation", "vocab_layer_norm"]),
-}
 
 
 class Backbone:
@@ -31,29 +27,23 @@ class Backbone:
     def __init__(self, name: str, device: torch.device, int8: bool) -> None:
         try:
             self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
-            # On sentences this short, fused attention is the slower kind on a CPU, most of all backwards.
-            model = AutoModelForMaskedLM.from_pretrained(
-                name, dtype=torch.float32, use_safetensors=True, attn_implementation="eager"
-            )
+            model = AutoModelForMaskedLM.from_pretrained(name, dtype=torch.float32, use_safetensors=True)
         except (OSError, ValueError) as error:
             raise AMSFError(
                 f"Cannot load the backbone {name!r}. It is downloaded from huggingface.co on first use: "
                 "connect to the network once, or point HF_HOME at a cache that holds it."
             ) from error
-        if model.config.model_type not in _LAYOUTS:
+        if model.config.model_type not in FAMILIES or getattr(model.config, "hidden_act", "gelu") != "gelu":
             raise AMSFError(f"The backbone {name!r} is a {model.config.model_type}; use a BERT or a DistilBERT.")
         model.requires_grad_(False).eval().to(device)
-        self.layers_path, transform = _LAYOUTS[model.config.model_type]
+        self.family = FAMILIES[model.config.model_type]
+        self.heads: int = model.config.num_attention_heads
         self.device = device
         self.encoder: nn.Module = model.base_model
         if int8:
-            use_int8(
-                self.encoder,
-                lambda: self.encoder(
-                    **self._tokenizer(" ".join(SAMPLE_TEXTS), return_tensors="pt", return_token_type_ids=False)
-                ),
-            )
-        self.output_transform = nn.Sequential(*map(model.get_submodule, transform))
+            sample = self._tokenizer(" ".join(SAMPLE_TEXTS), return_tensors="pt").input_ids
+            use_int8(self.encoder, lambda: self.encoder(sample))
+        self.output_transform = nn.Sequential(*map(model.get_submodule, self.family.output_transform))
         self.piece_embeddings: Tensor = model.get_input_embeddings().weight
         self.width: int = self.piece_embeddings.shape[1]
         self.start_id: int = self._tokenizer.cls_token_id

@@ -13,9 +13,9 @@ from torch import Tensor, nn
 
 from amsf.models.architecture import Architecture
 from amsf.models.counterparts import Counterparts
-from amsf.models.encoder import Encoder
+from amsf.models.encoder import Encoder, Trunk
 from amsf.models.filler import WordHead, without_sources
-from amsf.models.vocabulary import Vocabulary
+from amsf.models.vocabulary import Batch, Vocabulary
 from amsf.text.verbs import stem_of
 
 KEEP, DELETE, OTHER_WORD, FIRST_PHRASE = range(4)
@@ -49,9 +49,9 @@ class Editor(nn.Module):
         phrases = torch.full((architecture.phrases, PHRASE_LENGTH), NOTHING, dtype=torch.int32)
         self.phrases = nn.Parameter(phrases, requires_grad=False)
 
-    def forward(self, pieces: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: Batch, targets: Tensor, trunk: Trunk | None = None) -> tuple[Tensor, Tensor]:
         """States [B, T, width] for `words`, and the actions' log-probabilities [B, T, A]. targets: [B]"""
-        states = self.encoder(pieces) + self.targets[targets][:, None]
+        states = self.encoder(batch.pieces, trunk=trunk) + self.targets[targets][:, None]
         both = self.action_head(states).unflatten(-1, (2, -1))
         return states, both[torch.arange(len(targets)), :, targets].float().log_softmax(-1)
 

@@ -2,29 +2,46 @@
 
 Each encoder is its own tree of modules over the backbone's tensors. No adapter is ever switched,
 so threads can share a model.
+
+Shapes: B sentences, T tokens, P pieces a token, L pieces in the longest sentence, W the backbone's width.
 """
 
 import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 
 from amsf.models.architecture import Tuning
 from amsf.models.backbone import PAD, Backbone
+from amsf.models.int8 import with_update
+from amsf.models.layers import run_layer
+
+
+@dataclass(frozen=True)
+class Trunk:
+    """The states after layers that no network has tuned, from which any encoder can carry on."""
+
+    depth: int
+    sentences: Sequence[Tensor]  # each [its pieces, W], [CLS] and [SEP] included
 
 
 class Encoder(nn.Module):
     def __init__(self, backbone: Backbone, tuning: Tuning) -> None:
         super().__init__()
         self.backbone = backbone
-        self.frozen = tuning.tuned_layers == 0
-        self._dropout = tuning.lora_rank is None and not self.frozen
+        self._dropout = tuning.lora_rank is None and tuning.tuned_layers > 0
         self.bert = copy.deepcopy(backbone.encoder, memo=dict(backbone.shared_weights))
-        layers = cast(nn.ModuleList, self.bert.get_submodule(backbone.layers_path))
+        layers = cast(nn.ModuleList, self.bert.get_submodule(backbone.family.layers))
         del layers[tuning.depth :]
         tuned = range(len(layers))[max(0, len(layers) - tuning.tuned_layers) :]
+        self._depth = len(layers)
+        self.untouched_layers = len(layers) - len(tuned)
         if tuning.lora_rank is None:
             for index in tuned:
                 layers[index] = copy.deepcopy(layers[index]).requires_grad_(True)
@@ -32,7 +49,7 @@ class Encoder(nn.Module):
                 self.bert.embeddings = copy.deepcopy(self.bert.get_submodule("embeddings")).requires_grad_(True)
         elif tuned:
             targets = [
-                f"{backbone.layers_path}.{index}.{name}"
+                f"{backbone.family.layers}.{index}.{name}"
                 for index in tuned
                 for name, module in layers[index].named_modules()
                 if isinstance(module, nn.Linear)
@@ -45,18 +62,52 @@ class Encoder(nn.Module):
         super().train(mode and self._dropout)
         return self
 
-    def forward(self, pieces: Tensor) -> Tensor:
-        """[B, T, P] piece ids → [B, T, width], each word the mean of its pieces' states."""
+    def merge_adapter(self) -> None:
+        """Folds the adapter into the layers, which is faster. The encoder can then be neither trained nor saved."""
+        for path, module in list(self.bert.named_modules()):
+            if isinstance(module, LoraLayer):
+                update = partial(module.get_delta_weight, "default")
+                self.bert.set_submodule(path, with_update(module.get_base_layer(), update))
+
+    def trunk(self, pieces: Tensor, depth: int) -> Trunk:
+        ids, _ = self._ids(pieces)
+        real = ids != PAD
+        return Trunk(depth, self._run(self._embed(ids), real, range(depth)).split(real.sum(1).tolist()))
+
+    def forward(self, pieces: Tensor, wanted: Tensor | None = None, trunk: Trunk | None = None) -> Tensor:
+        """[B, T, P] piece ids → [B, T, W], each word the mean of its pieces' states; 0 where `wanted` [B, T] is not."""
+        ids, inside = self._ids(pieces)
+        real = ids != PAD
+        counts = (pieces != PAD).sum(2).flatten()
+        words = torch.repeat_interleave(counts)  # for each piece between [CLS] and [SEP], its word among B·T
+        needed = inside[real]
+        if wanted is not None:
+            own = wanted.flatten()[words]
+            needed, words = needed.masked_scatter(needed, own), words[own]
+
+        start = trunk.depth if trunk else 0
+        rows = torch.cat(list(trunk.sentences)) if trunk and start else self._embed(ids)
+        rows = self._run(rows, real, range(start, self._depth), needed) if start < self._depth else rows[needed]
+        pooled = rows.new_zeros(len(counts), rows.shape[1]).index_add(0, words, rows / counts[words, None])
+        return pooled.view(*pieces.shape[:2], -1)
+
+    def _ids(self, pieces: Tensor) -> tuple[Tensor, Tensor]:
+        """Each sentence's pieces in a row [B, L], and which of them lie between [CLS] and [SEP]."""
         real = pieces != PAD
         lengths = real.sum((1, 2))
         positions = torch.arange(int(lengths.max()) + 2, device=pieces.device)
-        inside = (positions > 0) & (positions <= lengths[:, None])  # [B, L], between [CLS] and [SEP]
+        inside = (positions > 0) & (positions <= lengths[:, None])
         ids = torch.where(positions == lengths[:, None] + 1, self.backbone.end_id, PAD)
         ids[:, 0] = self.backbone.start_id
         ids[inside] = pieces[real]
-        states = self.bert(input_ids=ids, attention_mask=ids != PAD).last_hidden_state
+        return ids, inside
 
-        counts = real.sum(2, keepdim=True)  # [B, T, 1]
-        ends = counts.cumsum(1)
-        pooling = ((positions > ends - counts) & (positions <= ends)) / counts.clamp(min=1)  # [B, T, L]
-        return torch.bmm(pooling.to(states.dtype), states)
+    def _embed(self, ids: Tensor) -> Tensor:
+        return self.bert.get_submodule("embeddings")(input_ids=ids)[ids != PAD]
+
+    def _run(self, rows: Tensor, real: Tensor, numbers: range, needed: Tensor | None = None) -> Tensor:
+        family = self.backbone.family
+        for number in numbers:
+            layer = self.bert.get_submodule(f"{family.layers}.{number}")
+            rows = run_layer(layer, family, self.backbone.heads, rows, real, needed if number == numbers[-1] else None)
+        return rows

@@ -59,5 +59,5 @@ class Filler(nn.Module):
 
     def forward(self, batch: Batch, masks: Tensor, style: int) -> Tensor:
         """[S, V] scores of words in `style`, for the slots where `masks` [B, T] is true, row by row."""
-        states = self.encoders[style](self.vocabulary.hide(batch, masks).pieces)
+        states = self.encoders[style](self.vocabulary.hide(batch, masks).pieces, masks)
         return self.head(states[masks])

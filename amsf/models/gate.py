@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from amsf.models.architecture import GateShape
 from amsf.models.backbone import Backbone
-from amsf.models.encoder import Encoder
+from amsf.models.encoder import Encoder, Trunk
 from amsf.models.vocabulary import Batch
 
 REFERENCE_ALPHA = 0.2
@@ -45,11 +45,9 @@ class Gate(nn.Module):
             self.sentence_side.weight.data *= 0.1
             nn.init.normal_(self.sentence_side.bias)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: Batch, trunk: Trunk | None = None) -> Tensor:
         """[B, T] scores. Low means stylistic."""
-        return self.score_states(self.encoder(batch.pieces), batch)
-
-    def score_states(self, states: Tensor, batch: Batch) -> Tensor:
+        states = self.encoder(batch.pieces, trunk=trunk)
         sentence = mean_state(states, batch.present)
         if self.shape.projection_size is None:
             scores = gate_logits(states, sentence)

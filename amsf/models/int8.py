@@ -40,8 +40,8 @@ class _Matrix:
     multiplied by `damping` [in], and the weight is divided by it.
     """
 
-    def __init__(self, weight: Tensor, damping: Tensor) -> None:
-        self.weight = weight
+    def __init__(self, weight: Callable[[], Tensor], damping: Tensor) -> None:
+        self._weight = weight
         self._damping = damping
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "_Matrix":
@@ -49,11 +49,14 @@ class _Matrix:
 
     @cached_property
     def transposed(self) -> "_Matrix":
-        return _Matrix(self.weight.T, torch.ones(()))
+        return _Matrix(lambda: self._weight().T, torch.ones(()))
+
+    def plus(self, update: Callable[[], Tensor]) -> "_Matrix":
+        return _Matrix(lambda: self._weight() + update(), self._damping)
 
     @cached_property
     def _packed(self) -> Any:
-        weight = (self.weight.detach() / self._damping).contiguous()
+        weight = (self._weight().detach() / self._damping).contiguous()
         scales = weight.abs().amax(1).clamp(min=1e-12) / _WEIGHT_LEVELS
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             rounded = torch.quantize_per_channel(
@@ -87,15 +90,35 @@ class Int8Linear(nn.Linear):
     def __init__(self, layer: nn.Linear, input_peaks: Tensor) -> None:
         super().__init__(layer.in_features, layer.out_features, device="meta")
         self.weight, self.bias = layer.weight, layer.bias
-        self._matrix = _Matrix(layer.weight, (layer.weight.abs().amax(0).clamp(min=1e-6) / input_peaks).sqrt())
+        peaks = input_peaks.clamp(min=float(input_peaks.median()))
+        self.matrix = _Matrix(lambda: layer.weight, (layer.weight.abs().amax(0).clamp(min=1e-6) / peaks).sqrt())
+        self._frozen_weight = id(layer.weight)
 
     def forward(self, rows: Tensor) -> Tensor:
-        # A copy that is trained whole has a weight of its own, and bf16 is as fast where it is in use.
-        if self.weight is not self._matrix.weight or torch.is_autocast_enabled("cpu"):
+        # A copy that is trained whole has a weight of its own, and bf16 is as fast where training uses it.
+        if id(self.weight) != self._frozen_weight or torch.is_autocast_enabled("cpu"):
             return super().forward(rows)
         if rows.requires_grad:
-            return _Product.apply(rows, self._matrix, self.bias)
+            return _Product.apply(rows, self.matrix, self.bias)
+        return self.matrix.times(rows, self.bias)
+
+
+class _Updated(nn.Module):
+    def __init__(self, layer: Int8Linear, update: Callable[[], Tensor]) -> None:
+        super().__init__()
+        self._matrix, self.bias = layer.matrix.plus(update), layer.bias
+
+    def forward(self, rows: Tensor) -> Tensor:
         return self._matrix.times(rows, self.bias)
+
+
+def with_update(layer: nn.Linear, update: Callable[[], Tensor]) -> nn.Module:
+    """A new frozen layer, in int8 if `layer` is, whose weight is the sum of `layer`'s and `update()`."""
+    if isinstance(layer, Int8Linear):
+        return _Updated(layer, update)
+    updated = nn.Linear(layer.in_features, layer.out_features, device="meta")
+    updated.weight, updated.bias = nn.Parameter(layer.weight + update(), requires_grad=False), layer.bias
+    return updated
 
 
 @torch.no_grad()
@@ -120,4 +143,4 @@ def use_int8(network: nn.Module, run_sample: Callable[[], object], except_names:
         hook.remove()
     for path, layer in layers.items():
         if layer in peaks:
-            network.set_submodule(path, Int8Linear(layer, peaks[layer].clamp(min=float(peaks[layer].median()))))
+            network.set_submodule(path, Int8Linear(layer, peaks[layer]))

@@ -10,6 +10,7 @@ from amsf.models.backbone import load_backbone
 from amsf.models.counterparts import Counterparts
 from amsf.models.discriminator import Discriminator
 from amsf.models.editor import Editor
+from amsf.models.encoder import Encoder
 from amsf.models.filler import Filler
 from amsf.models.gate import Gate
 from amsf.models.language import LanguageModel
@@ -31,7 +32,12 @@ class Networks(nn.Module):
         )
         self.counterparts = Counterparts(len(words))
         self.editor = Editor(self.vocabulary, architecture)
+        self.trunk_depth = min(self.gate.encoder.untouched_layers, self.editor.encoder.untouched_layers)
         self.to(device).eval()
+
+    def merge_adapters(self) -> None:
+        for encoder in [module for module in self.modules() if isinstance(module, Encoder)]:
+            encoder.merge_adapter()
 
     def own_weights(self, network: nn.Module) -> dict[str, Tensor]:
         """What training may change in `network`: everything but the backbone's shared tensors."""

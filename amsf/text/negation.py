@@ -89,7 +89,7 @@ def _removals(keys: Sequence[str], position: int, known: Container[str]) -> Iter
     helper, first = (before, position - 1) if word == "not" else (_AFFIRMED.get(word), position)
     if helper in ("do", "does", "did") and after:
         verb = {"do": after, "does": third_person_of(after), "did": past_of(after, known)}[helper]
-        if verb in known:
+        if verb and verb in known:
             yield dict.fromkeys(range(first, position + 1), "") | ({position + 1: verb} if verb != after else {})
 
 

@@ -41,3 +41,13 @@ def stem_of(word: str, known: Container[str]) -> str | None:
     return next(
         (s for s in stems if len(s) > 1 and s in known and word in (third_person_of(s), past_of(s, known))), None
     )
+
+
+def verb_form(word: str, known: Container[str]) -> str | None:
+    """Which form `word` is, if the `known` words show it to be a verb: base, past or third."""
+    stem = stem_of(word, known) or word
+    past = past_of(stem, known)
+    gerunds = (f"{stem.removesuffix('e')}ing", f"{stem}{stem[-1]}ing")
+    if past is None or not any(gerund in known for gerund in gerunds):
+        return None
+    return "base" if word == stem else "past" if word == past else "third"

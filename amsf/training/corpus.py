@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import regex
@@ -28,6 +28,9 @@ class Corpus:
     dev: tuple[list[Sentence], list[Sentence]]
     from_documents: bool
     dev_was_given: bool  # rather than held out from the training text
+
+    def reversed(self) -> "Corpus":
+        return replace(self, styles=self.styles[::-1], train=self.train[::-1], dev=self.dev[::-1])
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256(repr(self.styles).encode())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from amsf.models.editor import OTHER_WORD
+from amsf.models.editor import NOTHING, OTHER_WORD, Phrase
 from amsf.models.networks import Networks
 from amsf.training.batches import by_length, draw, sentence_count
 from amsf.training.lessons import Lesson, commonest_phrases, labels, lessons_from
@@ -19,7 +19,7 @@ _PRIOR_WEIGHT = 0.6
 def train_editor(phase: Phase, networks: Networks, pairs: Sequence[Pair], schedule: Schedule) -> None:
     editor, vocabulary = networks.editor, networks.vocabulary
     lessons = lessons_from(pairs)
-    phrases = {phrase: n for n, phrase in enumerate(commonest_phrases(vocabulary, lessons, len(editor.phrases)))}
+    phrases = _number_phrases(editor.phrases.tolist(), commonest_phrases(vocabulary, lessons, len(editor.phrases)))
     labelled = {id(lesson): own for lesson in lessons if (own := labels(vocabulary, phrases, lesson))}
     lessons = [lesson for lesson in lessons if id(lesson) in labelled]
 
@@ -37,7 +37,7 @@ def train_editor(phase: Phase, networks: Networks, pairs: Sequence[Pair], schedu
         keys = batch.words.new_tensor([(row, *key) for row, lesson in enumerate(step) for key in labelled[id(lesson)]])
         weights = torch.tensor([w for lesson in step for w in labelled[id(lesson)].values()], device=phase.device)
         rows, positions, actions, words = keys.T
-        states, action_scores = editor(batch.pieces, targets)
+        states, action_scores = editor(batch, targets)
         action_loss = -(weights * action_scores[rows, positions, actions]).sum() / len(step)
 
         written = actions == OTHER_WORD
@@ -52,3 +52,10 @@ def train_editor(phase: Phase, networks: Networks, pairs: Sequence[Pair], schedu
     editor.train()
     phase.optimise(weights, steps, losses, schedule.learning_rate)
     editor.eval()
+
+
+def _number_phrases(table: list[list[int]], wanted: Sequence[Phrase]) -> dict[Phrase, int]:
+    """An inherited phrase keeps its number, which the action head knows. A new one takes an unwanted place."""
+    numbers = {tuple(row): number for number, row in enumerate(table) if tuple(row) in wanted}
+    free = sorted(set(range(len(table))) - set(numbers.values()), key=lambda n: (table[n][0] != NOTHING, n))
+    return numbers | dict(zip((phrase for phrase in wanted if phrase not in numbers), free, strict=False))

@@ -35,7 +35,6 @@ def train_language_model(
         drift = log_total.square().mean()
         return {"loss": surprise.mean() + _DRIFT_WEIGHT * drift, "drift": drift}
 
-    _start_from_backbone(networks, sentences)
     model.train()
     steps = paired_batches(sentences, schedule, phase.rng())
     phase.optimise(networks.own_weights(model), steps, losses, schedule.learning_rate)
@@ -51,7 +50,7 @@ def _rivals(expected: Tensor, word_count: int) -> tuple[Tensor, Tensor]:
 
 
 @torch.no_grad()
-def _start_from_backbone(networks: Networks, sentences: Sequence[Sequence[Sentence]]) -> None:
+def start_language_model(networks: Networks, sentences: Sequence[Sequence[Sentence]]) -> None:
     """An epoch or two is too few for rare words to find their place, so they start where the backbone has them."""
     model, vocabulary = networks.language_model, networks.vocabulary
     centred = (vocabulary.embeddings - vocabulary.embeddings.mean(0)).cpu()

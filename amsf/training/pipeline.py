@@ -2,13 +2,14 @@
 
 import json
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
 
-from amsf.checkpoint import Config, save_checkpoint, write_whole
+from amsf.checkpoint import Config, load_checkpoint, locate, save_checkpoint, write_whole
 from amsf.errors import AMSFError
+from amsf.models.architecture import Architecture
 from amsf.models.backbone import load_backbone
 from amsf.models.networks import Networks
 from amsf.models.vocabulary import frequent_words
@@ -20,7 +21,8 @@ from amsf.training.counterparts import find_counterparts
 from amsf.training.discriminator import discriminator_accuracy, train_discriminator
 from amsf.training.editor import train_editor
 from amsf.training.gate import train_gate
-from amsf.training.language import train_language_model
+from amsf.training.inheritance import inherit
+from amsf.training.language import start_language_model, train_language_model
 from amsf.training.loop import Phase
 from amsf.training.pairs import make_pairs
 from amsf.training.settings import Settings
@@ -50,6 +52,7 @@ def train(corpus: Corpus, folder: Path, settings: Settings, device: torch.device
     # Both now, so that a failed download comes before any work, and leaves no folder behind.
     load_backbone(settings.architecture.backbone, device)
     teacher = Teacher(settings.teacher, device)
+    parent = _load_parent(settings, device)
     _claim(progress, corpus, settings)
 
     def phase(name: str) -> Phase:
@@ -57,9 +60,9 @@ def train(corpus: Corpus, folder: Path, settings: Settings, device: torch.device
 
     if corpus.from_documents:
         corpus = sieve(phase("sieve"), corpus, settings)
-    torch.manual_seed(settings.seed)
-    words = frequent_words((s for own in corpus.train for s in own), settings.min_word_count, settings.max_words)
-    networks = Networks(settings.architecture, words, device).requires_grad_(False)
+    if parent and discriminator_accuracy(parent, corpus.dev) < 0.5:
+        corpus = corpus.reversed()  # so that each style inherits from the one that it resembles
+    networks = _new_networks(corpus, settings, parent, device)
     train_discriminator(phase("discriminator"), networks, corpus.train, settings.discriminator)
     accuracy = discriminator_accuracy(networks, corpus.dev)
     train_gate(phase("gate"), networks, corpus.train, settings.gate)
@@ -84,6 +87,32 @@ def train(corpus: Corpus, folder: Path, settings: Settings, device: torch.device
     save_checkpoint(folder, config, networks)
     shutil.rmtree(progress)
     return config
+
+
+def _load_parent(settings: Settings, device: torch.device) -> Networks | None:
+    if settings.parent is None:
+        return None
+    config, networks = load_checkpoint(locate(settings.parent), device)
+    if _sizes(config.architecture) != _sizes(settings.architecture):
+        raise AMSFError(f"A model that starts from {settings.parent} must keep its architecture's sizes.")
+    return networks
+
+
+def _sizes(architecture: Architecture) -> Architecture:
+    return replace(architecture, gate=replace(architecture.gate, alpha_slope=0, cut=0, neutral_cut=0, neutral_slope=0))
+
+
+def _new_networks(corpus: Corpus, settings: Settings, parent: Networks | None, device: torch.device) -> Networks:
+    torch.manual_seed(settings.seed)
+    words = frequent_words((s for own in corpus.train for s in own), settings.min_word_count, settings.max_words)
+    if parent:
+        words = list(dict.fromkeys([*words, *parent.vocabulary.words]))[: settings.max_words + 1]
+    networks = Networks(settings.architecture, words, device).requires_grad_(False)
+    if parent:
+        inherit(networks, parent)
+    else:
+        start_language_model(networks, corpus.train)
+    return networks
 
 
 def _claim(progress: Path, corpus: Corpus, settings: Settings) -> None:

@@ -12,13 +12,14 @@ import torch
 
 from amsf.models.networks import Networks
 from amsf.text.clauses import split_clauses
+from amsf.text.degree import degree_before
 from amsf.text.negation import NEGATORS, negation_count, negation_edits
 from amsf.text.sentences import Sentence
 from amsf.transfer.masking import Plan
-from amsf.transfer.ranking import EDIT_PRICE
 from amsf.transfer.rewrite import filled
 from amsf.transfer.scoring import in_batches, margins
 
+EDIT_PRICE = 0.6  # what the search charges for each word touched
 _UNRELATED_COST = 6.0  # a word that fits but is no counterpart; a counterpart costs −log of its probability
 _DELETION_COST = 4.0
 _NEGATION_COST = 3.0  # adding one; removing one is free
@@ -59,8 +60,9 @@ class Proposer:
             for fills, cost in self._edits(plan, filler_words[index] | filler_words[len(plans) + index]):
                 fills = {p: fill for p, fill in fills.items() if fill != plan.reading.keys[p]}
                 if fills and fills.keys() <= plan.entries.keys():
-                    key = tuple(sorted(fills.items()))
-                    costs[key] = min(costs.get(key, math.inf), cost)
+                    for own, own_cost in _with_and_without_degree(plan, fills, cost):
+                        key = tuple(sorted(own.items()))
+                        costs[key] = min(costs.get(key, math.inf), own_cost)
             proposed.append([Edit(fills, cost) for fills, cost in costs.items()])
         return proposed
 
@@ -139,6 +141,15 @@ class Proposer:
 
         found = dict(zip(asked, in_batches(kept, run), strict=True))
         return [found.get(index, {}) for index in range(len(plans))]
+
+
+def _with_and_without_degree(plan: Plan, fills: dict[int, str], cost: float) -> Iterator[tuple[dict[int, str], float]]:
+    """Dropping "a little" before a word that is replaced is part of the one edit."""
+    yield fills, cost
+    first = min(fills)
+    degree = degree_before(plan.reading.keys, first)
+    if degree and fills[first] and all(position in plan.entries for position in degree):
+        yield dict.fromkeys(degree, "") | fills, cost - EDIT_PRICE * len(degree)
 
 
 def _runs(plan: Plan) -> list[list[int]]:

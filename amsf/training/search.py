@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from amsf.models.networks import Networks
 from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
-from amsf.training.proposals import Edit, Proposer
+from amsf.training.proposals import EDIT_PRICE, Edit, Proposer
 from amsf.training.teacher import Teacher
 from amsf.transfer.masking import Plan
-from amsf.transfer.ranking import Fills, Verdict, judge, judge_fluency, softplus
+from amsf.transfer.ranking import Faults, Fills, Verdict, judge, judge_fluency, softplus
 from amsf.transfer.rewrite import filled
 from amsf.transfer.scoring import Keys, fluencies
 
@@ -18,7 +18,19 @@ _SINGLES, _COMBINED_SINGLES, _COMBINATIONS, _SHORTLIST, _FINALISTS = 22, 16, 14,
 _SINGLE_SLACK, _FINALIST_SLACK = 3.0, 5.0
 _ENOUGH_CONTRAST, _CONTRAST_WEIGHT = 5.0, 2.5
 _FLUENCY_WEIGHT, _TEACHER_WEIGHT, _COST_WEIGHT, _RISE_WEIGHT = 0.4, 0.5, 0.7, 8.0
-_PIECE_ALLOWANCE = 3.6  # nats, so that the teacher does not simply prefer the shortest
+_WORD_ALLOWANCE, _PIECE_ALLOWANCE = 3.5, 3.6  # nats, so that neither language model simply prefers the shortest
+_PRICES = Faults(
+    weak_style=1.8,
+    weak_clauses=1.5,
+    left_behind=2.5,
+    turned_twice=6.0,
+    stranded=3.0,
+    tense_changes=2.0,
+    added_negations=0.0,  # a proposal's cost has it
+    opening_negation=2.5,
+    edits=EDIT_PRICE,
+    lost_spelling=1.0,
+)
 _MAX_EDITS = 4
 _PER_POSITION = 4
 # The rise in the teacher's loss a piece past which a rewrite reads clearly worse than its source.
@@ -44,7 +56,7 @@ class Attempt:
             + _TEACHER_WEIGHT * teacher
             - stumble
             - _COST_WEIGHT * self.cost
-            - self.verdict.penalty
+            - self.verdict.penalty(_PRICES)
             - self.unlikeness
         )
 
@@ -52,10 +64,12 @@ class Attempt:
 def search(networks: Networks, proposer: Proposer, teacher: Teacher, plans: Sequence[Plan]) -> list[list[Attempt]]:
     """Each plan's best attempts, best first. Each stage is dearer than the last, and sees fewer."""
     unedited = _judged(networks, plans, [[Edit((), 0.0)]] * len(plans))
-    baselines = [own[0] for own in judge_fluency(networks, plans, [[{}]] * len(plans))]
+    baselines = [own[0] for own in judge_fluency(networks, plans, [[{}]] * len(plans), _WORD_ALLOWANCE)]
 
     def with_fluencies(attempts: list[list[Attempt]]) -> list[list[Attempt]]:
-        scores = judge_fluency(networks, plans, [[attempt.fills for attempt in own] for own in attempts])
+        scores = judge_fluency(
+            networks, plans, [[attempt.fills for attempt in own] for own in attempts], _WORD_ALLOWANCE
+        )
         return [
             [replace(attempt, fluency=score - baseline) for attempt, score in zip(own, own_scores, strict=True)]
             for own, own_scores, baseline in zip(attempts, scores, baselines, strict=True)

@@ -58,6 +58,7 @@ class Settings:
     editor: Schedule
     styled: StyledTraining
     seed: int = 0
+    parent: str | None = None  # a model to start from, which must have this architecture
 
 
 def with_changes(settings: Settings, path: Path) -> Settings:

@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
 
 import torch
 
@@ -20,6 +21,25 @@ Overrides = Mapping[int, str | None] | None
 
 _DECODERS = {"paper": paper_decoder.decode, "search": search_decoder.decode}
 
+# A chunk bounds memory. In a batch job it is also the unit of progress, of cancelling, and of what a kill loses.
+_CHUNK_TEXTS, _CHUNK_CHARACTERS = 256, 16_000
+
+Item = TypeVar("Item")
+
+
+def chunks(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """As many at a time as `Engine.transfer` should be given."""
+    chunk: list[Item] = []
+    characters = 0
+    for item in items:
+        chunk.append(item)
+        characters += length(item)
+        if len(chunk) == _CHUNK_TEXTS or characters >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
 
 class Engine:
     def __init__(self, networks: Networks, styles: tuple[str, str]) -> None:
@@ -29,6 +49,7 @@ class Engine:
     @classmethod
     def load(cls, name: str | os.PathLike[str], device: str | None = None) -> "Engine":
         config, networks = load_checkpoint(locate(name), choose_device(device))
+        networks.merge_adapters()
         return cls(networks, config.styles)
 
     def fingerprint(self) -> str:

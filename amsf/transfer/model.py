@@ -2,15 +2,12 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
 
 from amsf.errors import AMSFError
 from amsf.transfer.assembly import masked_words
-from amsf.transfer.engine import Engine
+from amsf.transfer.engine import Engine, chunks
 from amsf.transfer.options import Options, check_options
 from amsf.transfer.results import Result, Word
-
-_TEXTS_AT_ONCE = 256
 
 
 class AMSF:
@@ -76,7 +73,7 @@ class AMSF:
         return masked_words(self._engine.plan(reading, None, options), options.alpha)
 
     def _stream(self, texts: Iterator[str], options: Options) -> Iterator[Result]:
-        while chunk := [_text(text) for text in islice(texts, _TEXTS_AT_ONCE)]:
+        for chunk in chunks(map(_text, texts), len):
             yield from self._engine.transfer(chunk, options)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import torch
 
 from amsf.models.editor import DELETE, FIRST_PHRASE, KEEP, OTHER_WORD, spell_phrase
+from amsf.models.encoder import Trunk
 from amsf.models.networks import Networks
 from amsf.transfer.masking import Plan
 from amsf.transfer.scoring import in_batches
@@ -31,7 +32,7 @@ def offers(networks: Networks, plans: Sequence[Plan], alpha: float | None, count
         own = [plans[index] for index in indices]
         batch = vocabulary.batch([plan.reading.tokens for plan in own])
         targets = batch.words.new_tensor([plan.target for plan in own])
-        states, actions = editor(batch.pieces, targets)
+        states, actions = editor(batch, targets, Trunk(networks.trunk_depth, [plan.reading.trunk for plan in own]))
         keeps = actions[..., KEEP].tolist()
         slots = [(row, position) for row, plan in enumerate(own) for position in _slots(plan, keeps[row], alpha)]
         rows, positions = batch.words.new_tensor(slots).T

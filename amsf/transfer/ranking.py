@@ -1,15 +1,19 @@
 """Judges rewrites of a sentence: is every opinion turned, how much is lost, and does it read well?
 
-Training's search and the search decoder rank by the same terms, which are all in nats.
+Training's search and the search decoder look for the same faults, each at its own prices in nats.
 """
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import mul
 from os.path import commonprefix
+from typing import NamedTuple
 
 from amsf.models.networks import Networks
+from amsf.models.vocabulary import Vocabulary
 from amsf.text.clauses import split_clauses
+from amsf.text.degree import degree_before
 from amsf.text.negation import NEGATORS, negation_count, stranded_words
 from amsf.transfer.masking import Plan
 from amsf.transfer.rewrite import fill_keys, filled
@@ -17,16 +21,10 @@ from amsf.transfer.scoring import Keys, fluencies, margins, toward
 
 Fills = Mapping[int, str]
 
-# Each pair is a level that is good enough, and the weight of falling short of it. All were chosen on Yelp's dev set.
-_ENOUGH_MARGIN, _MARGIN_WEIGHT = 3.5, 1.8
-_ENOUGH_CLAUSE_MARGIN, _CLAUSE_WEIGHT = 1.0, 1.5
-_ENOUGH_LETTERS, _LETTERS_WEIGHT = 0.52, 40.0
-EDIT_PRICE = 0.6
-_LEFT_BEHIND_PRICE = 2.5
-_TURNED_TWICE_PRICE = 6.0
-_STRANDED_PRICE = 2.0
-_OPENING_NEGATION_PRICE = 2.5
-_WORD_ALLOWANCE = 3.5
+# The levels that are good enough. All were chosen on Yelp's dev set.
+_ENOUGH_MARGIN = 3.5
+_ENOUGH_CLAUSE_MARGIN = 1.0
+_ENOUGH_LETTERS, _LETTERS_STEEPNESS = 0.52, 40.0
 # A clause holds an opinion if it leans away from the target by this much.
 _OPINION_MARGIN = 1.0
 # An edit also breaks the runs of letters that cross its edges: about this many letters' worth.
@@ -39,29 +37,28 @@ class Opinion:
     words: tuple[int, ...]  # the positions that carry it
 
 
+class Faults(NamedTuple):
+    """How much of each fault a rewrite has; or, as prices, what a unit of each costs."""
+
+    weak_style: float
+    weak_clauses: float
+    left_behind: float  # words that carried an opinion and still do
+    turned_twice: float  # clauses such as "never had a bad meal", from "always had a good meal"
+    stranded: float  # "any" without its negation, "a little" before the opposite of its word
+    tense_changes: float
+    added_negations: float
+    opening_negation: float  # a negation put before the first word, which seldom makes a sentence
+    edits: float
+    lost_spelling: float
+
+
 @dataclass(frozen=True)
 class Verdict:
     margin: float  # the log-odds of the target
-    clause_margins: tuple[float, ...]  # the same, for each opinion's clause
-    left_behind: int  # words that carried an opinion and still do
-    turned_twice: int  # clauses such as "never had a bad meal", from "always had a good meal"
-    stranded: int  # words such as "any" that have lost their negation
-    opening_negation: bool  # a negation put before the first word, which seldom makes a sentence
-    edits: int
-    letters_kept: float  # 0 to 1
+    faults: Faults
 
-    @property
-    def penalty(self) -> float:
-        return (
-            _MARGIN_WEIGHT * softplus(_ENOUGH_MARGIN - self.margin)
-            + _CLAUSE_WEIGHT * sum(softplus(_ENOUGH_CLAUSE_MARGIN - margin) for margin in self.clause_margins)
-            + _LEFT_BEHIND_PRICE * self.left_behind
-            + _TURNED_TWICE_PRICE * self.turned_twice
-            + _STRANDED_PRICE * self.stranded
-            + _OPENING_NEGATION_PRICE * self.opening_negation
-            + EDIT_PRICE * self.edits
-            + softplus(_LETTERS_WEIGHT * (_ENOUGH_LETTERS - self.letters_kept))
-        )
+    def penalty(self, prices: Faults) -> float:
+        return sum(map(mul, prices, self.faults))
 
 
 def softplus(value: float) -> float:
@@ -84,27 +81,34 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
         margin, *clause_margins = (toward(plan.target, next(answers)) for _ in range(1 + len(opinions)))
         keys = plan.reading.keys
         rewritten = filled(keys, fills)
-        faults = [_faults(keys, opinion, fills) for opinion in opinions]
+        faults = [_clause_faults(keys, opinion, fills) for opinion in opinions]
         return Verdict(
             margin,
-            tuple(clause_margins),
-            left_behind=sum(fault[0] for fault in faults),
-            turned_twice=sum(fault[1] for fault in faults),
-            stranded=max(0, stranded_words(rewritten) - stranded_words(keys)),
-            opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
-            edits=len(fills),
-            letters_kept=letters_kept(keys, fills),
+            Faults(
+                weak_style=softplus(_ENOUGH_MARGIN - margin),
+                weak_clauses=sum(softplus(_ENOUGH_CLAUSE_MARGIN - own) for own in clause_margins),
+                left_behind=sum(fault[0] for fault in faults),
+                turned_twice=sum(fault[1] for fault in faults),
+                stranded=max(0, stranded_words(rewritten) - stranded_words(keys)) + _stranded_degrees(keys, fills),
+                tense_changes=sum(_changes_tense(keys[p], fill, networks.vocabulary) for p, fill in fills.items()),
+                added_negations=max(0, negation_count(rewritten) - negation_count(keys)),
+                opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
+                edits=len(fills),
+                lost_spelling=softplus(_LETTERS_STEEPNESS * (_ENOUGH_LETTERS - letters_kept(keys, fills))),
+            ),
         )
 
     return [[verdict(plan, opinions, fills) for fills in several] for plan, opinions, several in work]
 
 
-def judge_fluency(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence[Fills]]) -> list[list[float]]:
-    """Log-probabilities in the target style, with an allowance a word, so that deleting is no gain in itself."""
+def judge_fluency(
+    networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence[Fills]], allowance: float
+) -> list[list[float]]:
+    """Log-probabilities in the target style, with an `allowance` a word, so that deleting is no gain in itself."""
     work = zip(plans, rewrites, strict=True)
     asked = [(filled(plan.reading.keys, fills), plan.target) for plan, several in work for fills in several]
     scores = fluencies(networks, [keys for keys, _ in asked], [target for _, target in asked])
-    answers = iter(score + _WORD_ALLOWANCE * len(keys) for score, (keys, _) in zip(scores, asked, strict=True))
+    answers = iter(score + allowance * len(keys) for score, (keys, _) in zip(scores, asked, strict=True))
     return [[next(answers) for _ in several] for several in rewrites]
 
 
@@ -132,7 +136,7 @@ def _opinions(networks: Networks, plan: Plan) -> list[Opinion]:
     return found
 
 
-def _faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int]:
+def _clause_faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int]:
     """Words left behind, and whether the clause was turned twice.
 
     A clause turns when its negation changes or when its words do. Both at once turn it back.
@@ -148,6 +152,19 @@ def _faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int]:
     )
     swapped = any(_is_swap(keys[p], fills[p]) for p in opinion.words if p in fills and p > changed)
     return 0, int(swapped or after > max(1, before))
+
+
+def _stranded_degrees(keys: Keys, fills: Fills) -> int:
+    degrees = (degree_before(keys, position) for position, fill in fills.items() if _is_swap(keys[position], fill))
+    return sum(bool(degree) and degree[-1] not in fills for degree in degrees)
+
+
+def _changes_tense(word: str, fill: str, vocabulary: Vocabulary) -> bool:
+    """Whether one verb gives way to another in a different form: "love" → "hated"."""
+    if not _is_swap(word, fill):
+        return False
+    forms = {vocabulary.verb_forms.get(word), vocabulary.verb_forms.get(fill)}
+    return len(forms) == 2 and None not in forms
 
 
 def _is_swap(word: str, fill: str) -> bool:

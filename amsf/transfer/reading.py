@@ -4,7 +4,10 @@ A margin is the discriminator's log-odds of the second style over the first.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from torch import Tensor
 
 from amsf.models.networks import Networks
 from amsf.text.clauses import split_clauses
@@ -25,8 +28,9 @@ class SentenceReading:
     neutral: bool
     # By position: the clause's margin, and how much of that the word itself gives.
     leans: dict[int, tuple[float, float]]
+    trunk: Tensor = field(compare=False, repr=False)  # the states of the gate's lower layers, which the editor shares
 
-    @property
+    @cached_property
     def word_count(self) -> int:
         return sum(token.is_word for token in self.tokens)
 
@@ -59,11 +63,14 @@ def read_texts(networks: Networks, texts: Sequence[str]) -> list[Reading]:
 def read_sentences(networks: Networks, sentences: Sequence[Sentence]) -> list[SentenceReading]:
     gate = networks.gate
 
-    def run(indices: list[int]) -> list[list[float]]:
-        padded = gate(networks.vocabulary.batch([sentences[index] for index in indices])).tolist()
-        return [row[: len(sentences[index])] for row, index in zip(padded, indices, strict=True)]
+    def run(indices: list[int]) -> list[tuple[list[float], Tensor]]:
+        batch = networks.vocabulary.batch([sentences[index] for index in indices])
+        trunk = gate.encoder.trunk(batch.pieces, networks.trunk_depth)
+        rows = zip(gate(batch, trunk).tolist(), indices, trunk.sentences, strict=True)
+        return [(row[: len(sentences[index])], states) for row, index, states in rows]
 
-    scores = in_batches(sentences, run)
+    encoded = in_batches(sentences, run)
+    scores = [own for own, _ in encoded]
     keys = [tuple(token.key for token in sentence) for sentence in sentences]
     overall = margins(networks, keys)
     neutral = [min(own) >= gate.neutral_cut(margin) for own, margin in zip(scores, overall, strict=True)]
@@ -80,7 +87,9 @@ def read_sentences(networks: Networks, sentences: Sequence[Sentence]) -> list[Se
     for index, position, whole, rest in probes:
         leans[index][position] = (margin_of[whole], margin_of[whole] - margin_of[rest])
     return [
-        SentenceReading(sentence, keys[index], scores[index], overall[index], neutral[index], leans[index])
+        SentenceReading(
+            sentence, keys[index], scores[index], overall[index], neutral[index], leans[index], encoded[index][1]
+        )
         for index, sentence in enumerate(sentences)
     ]
 

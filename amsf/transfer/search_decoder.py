@@ -3,56 +3,81 @@
 import heapq
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from amsf.models.networks import Networks
 from amsf.transfer.masking import Plan
 from amsf.transfer.offers import Offer, offers
-from amsf.transfer.ranking import judge, judge_fluency
+from amsf.transfer.ranking import Faults, Verdict, judge, judge_fluency
 from amsf.transfer.results import Candidate
 from amsf.transfer.rewrite import Rewrite
 from amsf.transfer.scoring import toward
 
-D = dict(offers=6, beam=32, finalists=10, editor=1.0, fluency=0.6, penalty=1.0, unlike=1.0, trusted=-14.0)
+# Scores are in nats of the editor's log-probability. All of these were chosen on Yelp's dev set.
+_OFFERS, _BEAM, _FINALISTS = 6, 32, 12
+_PRICES = Faults(
+    weak_style=1.7,
+    weak_clauses=1.35,
+    left_behind=0.8,
+    turned_twice=1.8,
+    stranded=2.0,
+    tense_changes=1.5,
+    added_negations=1.5,
+    opening_negation=3.3,
+    edits=0.0,
+    lost_spelling=1.8,
+)
+_FLUENCY_WEIGHT, _WORD_ALLOWANCE = 1.0, 6.0
+_TRUSTED_SCORE, _TRUSTED_MARGIN = -14.0, 1.0
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    fills: dict[int, str]
+    verdict: Verdict
+    score: float
 
 
 def decode(networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k: int) -> list[Rewrite]:
-    all_offers = offers(networks, plans, alpha, max(top_k, D["offers"]))
+    all_offers = offers(networks, plans, alpha, max(top_k, _OFFERS))
     beams = [_combinations(plan, own) for plan, own in zip(plans, all_offers, strict=True)]
-    verdicts = judge(networks, plans, [[fills for _, fills in beam] for beam in beams])
-    shortlists = [
-        heapq.nlargest(
-            D["finalists"],
-            (
-                (D["editor"] * score - D["penalty"] * verdict.penalty, fills, verdict, score)
-                for (score, fills), verdict in zip(beam, own, strict=True)
-            ),
-            key=lambda item: item[0],
-        )
-        for beam, own in zip(beams, verdicts, strict=True)
+    ranked = _with_fluency(networks, plans, _shortlists(networks, plans, beams))
+    return [
+        _rewrite(plan, own_offers, max(attempts, key=lambda attempt: attempt.score), alpha)
+        for plan, own_offers, attempts in zip(plans, all_offers, ranked, strict=True)
     ]
-    finalists = [[item[1] for item in shortlist] for shortlist in shortlists]
-    fluencies = judge_fluency(networks, plans, [[{}, *own] for own in finalists])
-    penalties = [[0.0] * len(f) for f in finalists]
-    global LAST
-    LAST = (plans, shortlists, fluencies, penalties)
-    rewrites = []
-    for plan, own_offers, shortlist, (baseline, *own_fluencies), own_penalties in zip(
-        plans, all_offers, shortlists, fluencies, penalties, strict=True
-    ):
-        score, fills, verdict = max(
-            (
-                (item[0] + D["fluency"] * (fluency - baseline) - D["unlike"] * penalty, item[1], item[2])
-                for item, fluency, penalty in zip(shortlist, own_fluencies, own_penalties, strict=True)
-            ),
-            key=lambda item: item[0],
-        )
-        if alpha is not None:
-            fills = {position: plan.reading.keys[position] for position in own_offers} | fills
-        candidates = {p: tuple(Candidate(o.fill, math.exp(o.log_probability)) for o in own_offers[p]) for p in fills}
-        rewrites.append(
-            Rewrite(fills, candidates, toward(plan.target, verdict.margin), score > D["trusted"] and verdict.margin > 1)
-        )
-    return rewrites
+
+
+def _shortlists(
+    networks: Networks, plans: Sequence[Plan], beams: Sequence[list[tuple[float, dict[int, str]]]]
+) -> list[list[_Attempt]]:
+    verdicts = judge(networks, plans, [[fills for _, fills in beam] for beam in beams])
+    attempts = (
+        [
+            _Attempt(fills, verdict, score - verdict.penalty(_PRICES))
+            for (score, fills), verdict in zip(beam, own, strict=True)
+        ]
+        for beam, own in zip(beams, verdicts, strict=True)
+    )
+    return [heapq.nlargest(_FINALISTS, own, key=lambda attempt: attempt.score) for own in attempts]
+
+
+def _with_fluency(
+    networks: Networks, plans: Sequence[Plan], attempts: Sequence[list[_Attempt]]
+) -> list[list[_Attempt]]:
+    asked = [[{}, *(attempt.fills for attempt in own)] for own in attempts]
+    return [
+        [replace(a, score=a.score + _FLUENCY_WEIGHT * (fluency - source)) for a, fluency in zip(own, rest, strict=True)]
+        for own, (source, *rest) in zip(attempts, judge_fluency(networks, plans, asked, _WORD_ALLOWANCE), strict=True)
+    ]
+
+
+def _rewrite(plan: Plan, own: dict[int, list[Offer]], best: _Attempt, alpha: float | None) -> Rewrite:
+    # At a given α, a mask that the search left as it was is still a mask.
+    fills = best.fills if alpha is None else {position: plan.reading.keys[position] for position in own} | best.fills
+    candidates = {p: tuple(Candidate(offer.fill, math.exp(offer.log_probability)) for offer in own[p]) for p in fills}
+    trusted = best.score > _TRUSTED_SCORE and best.verdict.margin > _TRUSTED_MARGIN
+    return Rewrite(fills, candidates, toward(plan.target, best.verdict.margin), trusted)
 
 
 def _combinations(plan: Plan, own: dict[int, list[Offer]]) -> list[tuple[float, dict[int, str]]]:
@@ -60,7 +85,7 @@ def _combinations(plan: Plan, own: dict[int, list[Offer]]) -> list[tuple[float, 
     beam: list[tuple[float, dict[int, str]]] = [(0.0, {})]
     for position, choices in own.items():
         word = plan.reading.keys[position]
-        changes = [(o.log_probability, {position: o.fill}) for o in choices if o.fill != word][: D["offers"]]
+        changes = [(o.log_probability, {position: o.fill}) for o in choices if o.fill != word][:_OFFERS]
         if (written := plan.overrides.get(position)) is not None:
             steps = [(0.0, {position: written})]
         elif position in plan.overrides:
@@ -68,8 +93,6 @@ def _combinations(plan: Plan, own: dict[int, list[Offer]]) -> list[tuple[float, 
         else:
             steps = changes + [(offer.log_probability, {}) for offer in choices if offer.fill == word]
         grown = ((score + gain, fills, step) for score, fills in beam for gain, step in steps)
-        beam = [
-            (score, fills | step) for score, fills, step in heapq.nlargest(D["beam"], grown, key=lambda item: item[0])
-        ]
+        beam = [(score, fills | step) for score, fills, step in heapq.nlargest(_BEAM, grown, key=lambda item: item[0])]
     word_count = plan.reading.word_count
     return [item for item in beam if item[1] and sum(not fill for fill in item[1].values()) < word_count] or beam

@@ -1,0 +1,18 @@
+"""Words of degree that suit an adjective but seldom its opposite: "a little stale", "far too slow"."""
+
+from collections.abc import Sequence
+
+_DEGREES = frozenset(
+    tuple(phrase.split())
+    for phrase in (
+        *("a little", "a little bit", "a bit", "a tad", "kind of", "sort of", "kinda", "slightly", "somewhat"),
+        *("too", "way too", "far too", "much too", "a little too", "a bit too", "a tad too", "overly"),
+    )
+)
+_LONGEST = max(map(len, _DEGREES))
+
+
+def degree_before(keys: Sequence[str], position: int) -> range:
+    """The positions of such words just before `position`; empty if there are none."""
+    starts = range(max(0, position - _LONGEST), position)
+    return range(next((start for start in starts if tuple(keys[start:position]) in _DEGREES), position), position)

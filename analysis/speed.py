@@ -1,0 +1,116 @@
+"""AMSF's speed against the transformers fill-mask pipeline on bert-base, measured in one run.
+
+python analysis/speed.py FOLDER
+
+FOLDER is a corpus folder. Its test sentences are timed; the baseline gets each with its middle word masked.
+"""
+
+import argparse
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from transformers import pipeline
+
+from amsf import AMSF
+from amsf.bundled import DEFAULT_MODEL
+from amsf.tables.corpus import read_split
+from amsf.ui import transfer_page
+from amsf.ui.shelf import Shelf
+
+_ROUNDS = 4
+_SINGLE_CALLS = 25  # a round
+# In a process of its own, so that the baseline's memory does not count.
+_APP_MEMORY = """
+import resource, sys
+from amsf.bundled import bundled_folders
+from amsf.ui.app import build_app, launch
+from gradio_client import Client
+
+app = build_app()
+launch(app, prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1")
+client, text = Client(app.local_url, verbose=False), sys.stdin.read()
+for model in bundled_folders():
+    for decoder in ("search", "paper"):
+        client.predict(text, decoder=decoder, model=model, api_name="/transfer")
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+def masked(text: str) -> str:
+    words = text.split()
+    words[len(words) // 2] = "[MASK]"
+    return " ".join(words)
+
+
+def seconds(run: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    run(*arguments)
+    return time.perf_counter() - start
+
+
+def peak_memory(texts: Sequence[str]) -> float:
+    text = "\n".join(texts)[: transfer_page.MAX_CHARACTERS]
+    done = subprocess.run([sys.executable, "-c", _APP_MEMORY], input=text, capture_output=True, text=True, check=True)
+    return int(done.stdout.split()[-1]) / 1e9
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    texts = list(dict.fromkeys(t for own in read_split(parser.parse_args().folder, "test").values() for t in own))
+    random.Random(0).shuffle(texts)
+    memory = peak_memory(texts)
+
+    shelf = Shelf([], None)
+    model = AMSF(shelf.engine(DEFAULT_MODEL))
+    baseline = pipeline(
+        "fill-mask", "google-bert/bert-base-uncased", device=shelf.engine(DEFAULT_MODEL).networks.device
+    )
+    many: dict[str, Callable[[Sequence[str]], object]] = {
+        "`fill-mask`, batches of 32": lambda own: baseline(list(map(masked, own)), batch_size=32),
+        "`transfer_many`, paper decoder, α 0.2": lambda own: list(model.transfer_many(own, alpha=0.2, decoder="paper")),
+        "`transfer_many`, paper decoder, α auto": lambda own: list(model.transfer_many(own, decoder="paper")),
+        "`transfer_many`, default": lambda own: list(model.transfer_many(own)),
+    }
+    requests = {
+        t: transfer_page.Request(DEFAULT_MODEL, t, transfer_page.OPPOSITE, 0.2, False, "search", "{}") for t in texts
+    }
+    shown: dict[str, transfer_page.Drawn | None] = {}
+    single: dict[str, Callable[[str], object]] = {
+        "`fill-mask`": lambda text: baseline(masked(text)),
+        "`transfer`, default": model.transfer,
+        "The rewrite once the slider has settled": lambda text: transfer_page.draw(
+            shelf, replace(requests[text], alpha=0.3), shown[text]
+        ),
+    }
+
+    for run in many.values():
+        run(texts[:8])  # the first call packs the weights
+    # The systems take turns, so that a change in the machine's load falls on all alike.
+    totals = dict.fromkeys(many, 0.0)
+    calls: dict[str, list[float]] = {name: [] for name in single}
+    for part in (texts[start::_ROUNDS] for start in range(_ROUNDS)):
+        for name, run in many.items():
+            totals[name] += seconds(run, part)
+        shown = {text: transfer_page.draw(shelf, requests[text], None).drawn for text in part[:_SINGLE_CALLS]}
+        for name, call in single.items():
+            calls[name] += [seconds(call, text) for text in shown]
+
+    print(f"| {len(texts):,} sentences | A second | Times the baseline's |\n|---|---|---|")
+    for name, total in totals.items():
+        print(f"| {name} | {len(texts) / total:.0f} | {next(iter(totals.values())) / total:.1f} |")
+    medians = {name: statistics.median(own) for name, own in calls.items()}
+    print("\n| One sentence | Median ms | Times the baseline's |\n|---|---|---|")
+    for name, median in medians.items():
+        print(f"| {name} | {1000 * median:.0f} | {median / next(iter(medians.values())):.2f} |")
+    print(f"\nPeak memory of the app, with every bundled model used: {memory:.2f} GB")
+
+
+if __name__ == "__main__":
+    main()
