@@ -19,10 +19,12 @@ _AFFIRMED = {
     **{negated.replace("'", ""): verb for verb, negated in _NEGATED.items()},
     "cannot": "can",
 }
+# "I will not return" is answered by "I will definitely return" more than by "I will return".
+_STRESS = ("definitely", "really", "always", "very")
 _COUNTERPARTS = {
-    "not": ("",),
+    "not": ("", *_STRESS),
     "never": ("always", "", "definitely"),
-    "no": ("", "a", "some"),
+    "no": ("", "a", "some", "plenty of"),
     "nothing": ("everything", "something"),
     "nobody": ("everybody",),
     "none": ("all",),
@@ -81,6 +83,8 @@ def _removals(keys: Sequence[str], position: int, known: Container[str]) -> Iter
     before, after = keys[position - 1] if position else "", keys[position + 1] if position + 1 < len(keys) else ""
     for counterpart in _COUNTERPARTS.get(word) or (_AFFIRMED[word],):
         yield {position: counterpart}
+    for stress in _STRESS if word in _AFFIRMED else ():
+        yield {position: stress if _AFFIRMED[word] == "do" else f"{_AFFIRMED[word]} {stress}"}
     if (word, after) == ("no", "one"):
         yield {position: "everyone", position + 1: ""}
     if (word, after) == ("no", "longer"):
@@ -90,7 +94,9 @@ def _removals(keys: Sequence[str], position: int, known: Container[str]) -> Iter
     if helper in ("do", "does", "did") and after:
         verb = {"do": after, "does": third_person_of(after), "did": past_of(after, known)}[helper]
         if verb and verb in known:
-            yield dict.fromkeys(range(first, position + 1), "") | ({position + 1: verb} if verb != after else {})
+            fills = dict.fromkeys(range(first, position + 1), "") | ({position + 1: verb} if verb != after else {})
+            yield fills
+            yield from (fills | {first: stress} for stress in _STRESS[:2])
 
 
 def _additions(keys: Sequence[str], position: int, known: Container[str]) -> Iterator[Fills]:
@@ -102,7 +108,7 @@ def _additions(keys: Sequence[str], position: int, known: Container[str]) -> Ite
     for counterpart in _NEGATIVE_COUNTERPARTS.get(word, ()):
         yield {position: counterpart}
     if word not in _NEGATED or word in ("have", "do"):
-        for negator in ("not", "never", "no", "don't"):
+        for negator in ("not", "not very", "never", "no", "don't"):
             yield {position: f"{negator} {word}"}
     if word not in ("is", "was", "does") and (stem := stem_of(word, known)):
         yield {position: f"{'doesn' if word.endswith('s') else 'didn'}'t {stem}"}

@@ -52,7 +52,7 @@ def cpu() -> Settings:
         ),
         language=Schedule(epochs=8, max_sentences=400_000, batch_size=128, learning_rate=4e-3),
         teacher="HuggingFaceTB/SmolLM2-135M",
-        pairs=12_032,
+        pairs=11_008,
         editor=Schedule(epochs=4, max_sentences=52_000, batch_size=32, learning_rate=1e-3),
     )
 

@@ -4,7 +4,8 @@ A cost is in nats: how unlikely the edit is to keep all of the meaning but its s
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
@@ -13,22 +14,25 @@ import torch
 from amsf.models.networks import Networks
 from amsf.text.clauses import split_clauses
 from amsf.text.degree import degree_before
+from amsf.text.function_words import FUNCTION_WORDS
 from amsf.text.negation import NEGATORS, negation_count, negation_edits
 from amsf.text.sentences import Sentence
 from amsf.transfer.masking import Plan
 from amsf.transfer.rewrite import filled
 from amsf.transfer.scoring import in_batches, margins
 
-EDIT_PRICE = 0.6  # what the search charges for each word touched
+EDIT_PRICE = 1.1  # what the search charges for each word touched
 _UNRELATED_COST = 6.0  # a word that fits but is no counterpart; a counterpart costs −log of its probability
-_DELETION_COST = 4.0
+# Losing a word costs this share of its surprisal in the corpus. Otherwise dropping any rare word would pay, in fluency.
+_LOSS_SHARE = 0.6
+_DELETION_COST = 1.0
 _NEGATION_COST = 3.0  # adding one; removing one is free
-_SPAN_COST = 1.5  # for each further word that one fill swallows
-_UNDER_NEGATION_COST = 1.5  # "not good" is better turned to "good" than to "not bad"
-_MILDNESS_COST = 0.6  # for each unit by which the gate finds the word less than stylistic
+_PADDING_COST = 2.0  # for the "very" of "not very good"
+_UNDER_NEGATION_COST = 7.0  # "not good" is better turned to "good" than to "not bad"
+_MILDNESS_COST = 1.0  # for each unit by which the gate finds the word less than stylistic
 # How far the cloze model's words are pulled toward the target, for each nat that a word leans that way.
 _PULL = 0.7
-_RUN_SCORE = 2.5  # words that the gate scores under this may join a run
+_RUN_SCORE = 1.0  # words that the gate scores under this may join a run
 _SITES = 5
 _FILLER_WORDS = 6
 _FILLER_ALPHA = 0.35
@@ -48,10 +52,13 @@ class Proposer:
         self._counterpart_probabilities = networks.counterparts.probabilities.tolist()
         leans = torch.tensor(margins(networks, [(word,) for word in networks.vocabulary.words]), device=networks.device)
         self._pull = _PULL * leans.clamp(-4, 4)
+        self._grammatical = leans.new_tensor([word in FUNCTION_WORDS for word in networks.vocabulary.words]).bool()
+        self._counts = Counter(token.key for own in sentences for sentence in own for token in sentence)
+        self._log_total = math.log(1 + self._counts.total())
 
     def propose(self, plans: Sequence[Plan]) -> list[list[Edit]]:
         """All `plans` have one target."""
-        singles = [[[position] for position in plan.masks(_FILLER_ALPHA)] for plan in plans]
+        singles = [[[position] for position in _content(plan, plan.masks(_FILLER_ALPHA))] for plan in plans]
         runs = [_runs(plan) for plan in plans]
         filler_words = self._filler_words([*plans, *plans], singles + runs)
         proposed = []
@@ -78,22 +85,24 @@ class Proposer:
         def mildness(position: int) -> float:
             return _MILDNESS_COST * max(0.0, scores[position] - self._networks.gate.shape.cut)
 
-        for position in list(plan.entries)[:_SITES]:
-            extra = mildness(position) + _UNDER_NEGATION_COST * negated(position)
-            if keys[position] not in NEGATORS:
-                for word, cost in self._counterparts(plan, position).items():
-                    yield {position: word}, cost + extra
-                yield {position: ""}, _DELETION_COST + mildness(position)
+        def loss(position: int) -> float:
+            return _LOSS_SHARE * (self._log_total - math.log(1 + self._counts[keys[position]])) + mildness(position)
+
+        for position in _content(plan, plan.entries)[:_SITES]:
+            for word, cost in self._counterparts(plan, position).items():
+                yield {position: word}, cost + mildness(position) + _UNDER_NEGATION_COST * negated(position)
+            yield {position: ""}, _DELETION_COST + loss(position)
         for positions, words in filler_words.items():
-            extra = (
-                min(map(mildness, positions))
-                + _SPAN_COST * (len(positions) - 1)
-                + _UNDER_NEGATION_COST * negated(positions[0])
-            )
-            related = [self._counterparts(plan, position) for position in positions]
-            for word in [*words, *(word for own in related for word in list(own)[:2])]:
-                cost = min(own.get(word, _UNRELATED_COST) for own in related)
-                yield dict.fromkeys(positions, "") | {positions[0]: word}, cost + extra
+            related = {position: self._counterparts(plan, position) for position in positions}
+            for word in [*words, *(word for own in related.values() for word in list(own)[:2])]:
+                # The fill answers one of the words, and the others are lost.
+                cost = sum(map(loss, positions)) + min(
+                    own.get(word, _UNRELATED_COST + mildness(p)) + mildness(p) - loss(p) for p, own in related.items()
+                )
+                yield (
+                    dict.fromkeys(positions, "") | {positions[0]: word},
+                    cost + _UNDER_NEGATION_COST * negated(positions[0]),
+                )
         for position in plan.entries:
             removing = keys[position] in NEGATORS
             clause = clause_of.get(position)
@@ -103,7 +112,8 @@ class Proposer:
                         # Mending what followed the negation is part of the one edit.
                         yield fills, -EDIT_PRICE * (len(fills) - 1)
                     elif self._seams_are_known(plan, fills):
-                        yield fills, _NEGATION_COST + mildness(position) / 3
+                        padding = max(0, len(fills[position].split()) - 2)
+                        yield fills, _NEGATION_COST + _PADDING_COST * padding + mildness(position) / 2
 
     def _counterparts(self, plan: Plan, position: int) -> dict[str, float]:
         vocabulary = self._networks.vocabulary
@@ -134,7 +144,7 @@ class Proposer:
             for line, row in enumerate(rows):
                 masks[line, [kept[row].index(span[0]) for span in spans[asked[row]]]] = True
             logits = self._networks.filler(batch, masks, plans[0].target) + (2 * plans[0].target - 1) * self._pull
-            best = iter(logits.topk(_FILLER_WORDS).indices.tolist())
+            best = iter(logits.masked_fill(self._grammatical, -torch.inf).topk(_FILLER_WORDS).indices.tolist())
             return [
                 {tuple(span): [vocabulary.words[w] for w in next(best)] for span in spans[asked[row]]} for row in rows
             ]
@@ -152,8 +162,14 @@ def _with_and_without_degree(plan: Plan, fills: dict[int, str], cost: float) -> 
         yield dict.fromkeys(degree, "") | fills, cost - EDIT_PRICE * len(degree)
 
 
+def _content(plan: Plan, positions: Iterable[int]) -> list[int]:
+    return [position for position in positions if plan.reading.keys[position] not in FUNCTION_WORDS]
+
+
 def _runs(plan: Plan) -> list[list[int]]:
     """Neighbouring stylistic words, which may be one phrase ("top notch")."""
-    masks = sorted(position for position in list(plan.entries)[:4] if plan.reading.scores[position] < _RUN_SCORE)
+    masks = sorted(
+        position for position in _content(plan, plan.entries)[:4] if plan.reading.scores[position] < _RUN_SCORE
+    )
     runs = ([position for _, position in run] for _, run in groupby(enumerate(masks), lambda item: item[1] - item[0]))
     return [run for run in runs if 1 < len(run) <= 3]

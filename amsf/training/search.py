@@ -15,16 +15,16 @@ from amsf.transfer.scoring import Keys, fluencies
 # How many attempts reach each stage.
 _SINGLES, _COMBINED_SINGLES, _COMBINATIONS, _SHORTLIST, _FINALISTS = 22, 16, 14, 10, 6
 # In nats: a single edit may score this far under no edit and still be combined, and a finalist this far under the best.
-_SINGLE_SLACK, _FINALIST_SLACK = 3.0, 5.0
-_ENOUGH_CONTRAST, _CONTRAST_WEIGHT = 5.0, 2.5
+_SINGLE_SLACK, _FINALIST_SLACK = 3.0, 4.5
+_ENOUGH_CONTRAST, _CONTRAST_WEIGHT = 5.0, 1.5
 _FLUENCY_WEIGHT, _TEACHER_WEIGHT, _COST_WEIGHT, _RISE_WEIGHT = 0.4, 0.5, 0.7, 8.0
 _WORD_ALLOWANCE, _PIECE_ALLOWANCE = 3.5, 3.6  # nats, so that neither language model simply prefers the shortest
 _PRICES = Faults(
     weak_style=1.8,
     weak_clauses=1.5,
-    left_behind=2.5,
+    left_behind=4.0,
     turned_twice=6.0,
-    stranded=3.0,
+    stranded=5.0,
     tense_changes=2.0,
     added_negations=0.0,  # a proposal's cost has it
     opening_negation=2.5,
@@ -85,7 +85,11 @@ def search(networks: Networks, proposer: Proposer, teacher: Teacher, plans: Sequ
         _finalists([replace(attempt, unlikeness=penalty) for attempt, penalty in zip(own, own_penalties, strict=True)])
         for own, own_penalties in zip(shortlists, penalties, strict=True)
     ]
-    return _with_teacher(teacher, plans, finalists)
+    contested = [index for index, own in enumerate(finalists) if len(own) > 1]
+    decided = _with_teacher(teacher, [plans[index] for index in contested], [finalists[index] for index in contested])
+    for index, own in zip(contested, decided, strict=True):
+        finalists[index] = own
+    return finalists
 
 
 def _unlikeness(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence[Fills]]) -> list[list[float]]:
@@ -159,7 +163,7 @@ def _with_teacher(teacher: Teacher, plans: Sequence[Plan], attempts: Sequence[li
         for plan, own in zip(plans, attempts, strict=True)
         for fills in ({}, *(attempt.fills for attempt in own))
     ]
-    answers = iter(teacher.log_probabilities(texts))
+    answers = iter(teacher.log_probabilities(texts) if texts else [])
     ranked = []
     for own in attempts:
         source_total, source_length = next(answers)

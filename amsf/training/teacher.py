@@ -30,8 +30,8 @@ class Teacher:
         self._model.to(device).eval()
         self._device = device
         if dtype == torch.float32 and int8_available(device):
-            # In int8 these two would double the error of a sentence's log-probability.
-            use_int8(self._model, lambda: self.log_probabilities(SAMPLE_TEXTS), except_names=("down_proj", "lm_head"))
+            # In int8 this layer would add half again to the error of a sentence's log-probability.
+            use_int8(self._model, lambda: self.log_probabilities(SAMPLE_TEXTS), except_names=("down_proj",))
 
     def pieces(self, texts: Sequence[str]) -> list[list[int]]:
         return self._tokenizer(list(texts), add_special_tokens=False).input_ids

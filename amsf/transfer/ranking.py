@@ -25,6 +25,7 @@ Fills = Mapping[int, str]
 _ENOUGH_MARGIN = 3.5
 _ENOUGH_CLAUSE_MARGIN = 1.0
 _ENOUGH_LETTERS, _LETTERS_STEEPNESS = 0.52, 40.0
+_MAX_SHORTFALL = 5.0
 # A clause holds an opinion if it leans away from the target by this much.
 _OPINION_MARGIN = 1.0
 # An edit also breaks the runs of letters that cross its edges: about this many letters' worth.
@@ -65,6 +66,11 @@ def softplus(value: float) -> float:
     return max(value, 0.0) + math.log1p(math.exp(-abs(value)))
 
 
+def _shortfall(gap: float) -> float:
+    """Levels off, so that a sentence which no honest edit can turn is not mangled to please the discriminator."""
+    return _MAX_SHORTFALL * math.tanh(softplus(gap) / _MAX_SHORTFALL)
+
+
 def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence[Fills]]) -> list[list[Verdict]]:
     """`rewrites` holds several for each plan."""
     all_opinions = [_opinions(networks, plan) for plan in plans]
@@ -85,8 +91,8 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
         return Verdict(
             margin,
             Faults(
-                weak_style=softplus(_ENOUGH_MARGIN - margin),
-                weak_clauses=sum(softplus(_ENOUGH_CLAUSE_MARGIN - own) for own in clause_margins),
+                weak_style=_shortfall(_ENOUGH_MARGIN - margin),
+                weak_clauses=sum(_shortfall(_ENOUGH_CLAUSE_MARGIN - own) for own in clause_margins),
                 left_behind=sum(fault[0] for fault in faults),
                 turned_twice=sum(fault[1] for fault in faults),
                 stranded=max(0, stranded_words(rewritten) - stranded_words(keys)) + _stranded_degrees(keys, fills),
@@ -94,7 +100,7 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
                 added_negations=max(0, negation_count(rewritten) - negation_count(keys)),
                 opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
                 edits=len(fills),
-                lost_spelling=softplus(_LETTERS_STEEPNESS * (_ENOUGH_LETTERS - letters_kept(keys, fills))),
+                lost_spelling=_shortfall(_LETTERS_STEEPNESS * (_ENOUGH_LETTERS - letters_kept(keys, fills))),
             ),
         )
 
