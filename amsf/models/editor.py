@@ -16,7 +16,7 @@ from amsf.models.counterparts import Counterparts
 from amsf.models.encoder import Encoder, Trunk
 from amsf.models.filler import WordHead, without_sources
 from amsf.models.vocabulary import Batch, Vocabulary
-from amsf.text.verbs import stem_of
+from amsf.text.inflection import stem_of
 
 KEEP, DELETE, OTHER_WORD, FIRST_PHRASE = range(4)
 # A phrase is vocabulary ids and these codes.

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor
 
 from amsf.models.backbone import MAX_PIECES, PAD, Backbone
+from amsf.text.inflection import inflected_form
 from amsf.text.sentences import Sentence
 from amsf.text.tokens import tokenize
-from amsf.text.verbs import verb_form
 
 UNKNOWN = 0
 
@@ -42,7 +42,7 @@ class Vocabulary:
         self.embeddings = backbone.embed(self.pieces)  # [V, width]
         self.writable = torch.tensor([_is_writable(word) for word in self.words], device=backbone.device)
         self.writable_ids = frozenset(self.writable.nonzero()[:, 0].tolist())
-        self.verb_forms = {word: form for word in self.words if word and (form := verb_form(word, self._ids))}
+        self.forms = {word: form for word in self.words if word and (form := inflected_form(word, self._ids))}
 
     def __len__(self) -> int:
         return len(self.words)

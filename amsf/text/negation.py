@@ -6,7 +6,8 @@ There is no parser, so the edits are offered freely, and a language model picks 
 from collections.abc import Container, Iterator, Sequence
 from itertools import pairwise
 
-from amsf.text.verbs import past_of, stem_of, third_person_of
+from amsf.text.clauses import JOINTS
+from amsf.text.inflection import past_of, stem_of, third_person_of
 
 Fills = dict[int, str]
 
@@ -54,6 +55,7 @@ _AFTER_AFFIRMATION = {
 }
 _NEED_NEGATION = frozenset(_AFTER_AFFIRMATION) - {"or"}
 _AFTER_NEGATION = {"some": "any", "something": "anything", "too": "either"}
+_NEGATED_COPULAS = frozenset({"not", "isn't", "aren't", "wasn't", "weren't"})
 _REACH = 6  # how many tokens after it a negation governs, at most
 
 NEGATORS = frozenset({*_AFFIRMED, *_COUNTERPARTS})
@@ -61,6 +63,24 @@ NEGATORS = frozenset({*_AFFIRMED, *_COUNTERPARTS})
 
 def negation_count(keys: Sequence[str]) -> int:
     return sum(key in NEGATORS for key in keys)
+
+
+def outside_negation(keys: Sequence[str]) -> Iterator[str]:
+    """The keys, less those between a negator and the end of its clause."""
+    negated = False
+    for key in keys:
+        if not negated:
+            yield key
+        negated = key in NEGATORS or (negated and key not in JOINTS)
+
+
+def negated_predicates(keys: Sequence[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
+    """The start and end of each phrase like "not bad" or "wasn't too bad", and the verb that it holds, if any."""
+    for start, key in enumerate(keys):
+        if key in _NEGATED_COPULAS:
+            end = start + 2 + (keys[start + 1 : start + 2] in (("too",), ("that",), ("so",)))
+            if end <= len(keys) and keys[end - 1] not in NEGATORS:
+                yield start, end, () if key == "not" else (_AFFIRMED[key],)
 
 
 def stranded_words(keys: Sequence[str]) -> int:
@@ -76,6 +96,14 @@ def negation_edits(keys: Sequence[str], position: int, known: Container[str]) ->
         yield fills
         if followers := _followers(keys, position, removing):
             yield followers | fills
+
+
+def governed(keys: Sequence[str], position: int) -> set[int]:
+    """The other positions that removing a negation at `position` may touch."""
+    if keys[position] not in NEGATORS:
+        return set()
+    helper = {position - 1} if keys[position] == "not" else set()
+    return {*helper, position + 1, *_followers(keys, position, removing=True)}
 
 
 def _removals(keys: Sequence[str], position: int, known: Container[str]) -> Iterator[Fills]:

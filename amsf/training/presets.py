@@ -15,7 +15,7 @@ def cpu() -> Settings:
             embedding_size=128,
             gru_size=128,
             gate=GateShape(
-                Tuning(4, 0, None), projection_size=512, alpha_slope=4.0, cut=-0.5, neutral_cut=0.6, neutral_slope=0.5
+                Tuning(4, 0, None), projection_size=512, alpha_slope=4.0, cut=-0.5, neutral_cut=0.3, neutral_slope=0.3
             ),
             filler=Tuning(depth=6, tuned_layers=3, lora_rank=8),
             word_correction_size=64,

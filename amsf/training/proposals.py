@@ -48,8 +48,6 @@ class Proposer:
     def __init__(self, networks: Networks, sentences: Sequence[Sequence[Sentence]]) -> None:
         self._networks = networks
         self._bigrams = {pair for own in sentences for s in own for pair in pairwise(["", *(t.key for t in s), ""])}
-        self._counterpart_ids = networks.counterparts.words.tolist()
-        self._counterpart_probabilities = networks.counterparts.probabilities.tolist()
         leans = torch.tensor(margins(networks, [(word,) for word in networks.vocabulary.words]), device=networks.device)
         self._pull = _PULL * leans.clamp(-4, 4)
         self._grammatical = leans.new_tensor([word in FUNCTION_WORDS for word in networks.vocabulary.words]).bool()
@@ -117,10 +115,7 @@ class Proposer:
 
     def _counterparts(self, plan: Plan, position: int) -> dict[str, float]:
         vocabulary = self._networks.vocabulary
-        word = vocabulary.id_of(plan.reading.keys[position])
-        pairs = zip(
-            self._counterpart_ids[plan.target][word], self._counterpart_probabilities[plan.target][word], strict=True
-        )
+        pairs = self._networks.counterparts.of(plan.target, vocabulary.id_of(plan.reading.keys[position])).items()
         return {vocabulary.words[other]: -math.log(p) for other, p in pairs if p > math.exp(-_UNRELATED_COST)}
 
     def _seams_are_known(self, plan: Plan, fills: dict[int, str]) -> bool:

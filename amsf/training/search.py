@@ -22,12 +22,15 @@ _WORD_ALLOWANCE, _PIECE_ALLOWANCE = 3.5, 3.6  # nats, so that neither language m
 _PRICES = Faults(
     weak_style=1.8,
     weak_clauses=1.5,
+    weak_tally=0.0,  # the contrast between the styles does its job
     left_behind=4.0,
     turned_twice=6.0,
     stranded=5.0,
-    tense_changes=2.0,
-    added_negations=0.0,  # a proposal's cost has it
+    form_changes=2.0,
     opening_negation=2.5,
+    added_negations=0.0,  # a proposal's cost has it
+    plain_swaps=0.0,  # likewise
+    unrelated=0.0,  # likewise
     edits=EDIT_PRICE,
     lost_spelling=1.0,
 )

@@ -16,11 +16,10 @@ from amsf.training.batches import paired_batches
 from amsf.training.gate import draw_alphas, gate_masks
 from amsf.training.loop import Losses, Phase
 from amsf.training.settings import StyledTraining
+from amsf.transfer.ranking import ENOUGH_TALLY, TELLING_LEAN
 from amsf.transfer.scoring import margins
 
 _ALPHA_RANGE = (0.15, 0.3)
-# In nats: a kept word counts in the tally if it leans this far, and the tally should reach this much.
-_TELLING_LEAN, _ENOUGH_TALLY = 1.5, 3.0
 
 
 @dataclass(frozen=True)
@@ -86,6 +85,6 @@ def _losses(
     if settings.tally_weight:
         leans = frozen.leans if target else -frozen.leans
         kept = leans[batch.words] * (batch.present & ~masks)
-        kept_leans = (kept * (kept.abs() > _TELLING_LEAN)).sum(1)
-        loss = loss + settings.tally_weight * equations.tally_loss(logits, leans, kept_leans, masks, _ENOUGH_TALLY)
+        kept_leans = (kept * (kept.abs() > TELLING_LEAN)).sum(1)
+        loss = loss + settings.tally_weight * equations.tally_loss(logits, leans, kept_leans, masks, ENOUGH_TALLY)
     return {"loss": loss, "transfer": transfer, "diversity": diversity, "consistency": consistency}

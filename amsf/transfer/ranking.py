@@ -14,7 +14,8 @@ from amsf.models.networks import Networks
 from amsf.models.vocabulary import Vocabulary
 from amsf.text.clauses import split_clauses
 from amsf.text.degree import degree_before
-from amsf.text.negation import NEGATORS, negation_count, stranded_words
+from amsf.text.function_words import FUNCTION_WORDS
+from amsf.text.negation import NEGATORS, governed, negation_count, outside_negation, stranded_words
 from amsf.transfer.masking import Plan
 from amsf.transfer.rewrite import fill_keys, filled
 from amsf.transfer.scoring import Keys, fluencies, margins, toward
@@ -25,7 +26,10 @@ Fills = Mapping[int, str]
 _ENOUGH_MARGIN = 3.5
 _ENOUGH_CLAUSE_MARGIN = 1.0
 _ENOUGH_LETTERS, _LETTERS_STEEPNESS = 0.52, 40.0
+ENOUGH_TALLY = 3.0
+TELLING_LEAN = 1.5  # a word counts in the tally if it leans this far
 _MAX_SHORTFALL = 5.0
+_ANY_WORD = 0.005  # the probability granted to a word that is no counterpart
 # A clause holds an opinion if it leans away from the target by this much.
 _OPINION_MARGIN = 1.0
 # An edit also breaks the runs of letters that cross its edges: about this many letters' worth.
@@ -43,12 +47,15 @@ class Faults(NamedTuple):
 
     weak_style: float
     weak_clauses: float
+    weak_tally: float  # the words, each judged alone and added up; unlike the discriminator, a sum sees half a turn
     left_behind: float  # words that carried an opinion and still do
     turned_twice: float  # clauses such as "never had a bad meal", from "always had a good meal"
     stranded: float  # "any" without its negation, "a little" before the opposite of its word
-    tense_changes: float
+    form_changes: float
     added_negations: float
     opening_negation: float  # a negation put before the first word, which seldom makes a sentence
+    plain_swaps: float  # how far from stylistic the gate finds the words that are replaced or dropped
+    unrelated: float  # the surprisal of each new word as the old one's counterpart
     edits: float
     lost_spelling: float
 
@@ -75,36 +82,50 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
     """`rewrites` holds several for each plan."""
     all_opinions = [_opinions(networks, plan) for plan in plans]
     work = list(zip(plans, all_opinions, rewrites, strict=True))
-    asked = [
-        filled(plan.reading.keys, fills, span)
+    versions = [[filled(plan.reading.keys, fills) for fills in several] for plan, _, several in work]
+    clauses = [
+        filled(plan.reading.keys, fills, opinion.clause)
         for plan, opinions, several in work
         for fills in several
-        for span in (None, *(opinion.clause for opinion in opinions))
+        for opinion in opinions
     ]
-    answers = iter(margins(networks, asked))
+    wholes = [version for own in versions for version in own]
+    asked = [*wholes, *clauses, *((key,) for key in {key: None for version in wholes for key in version})]
+    margin_of = dict(zip(asked, margins(networks, asked), strict=True))
+    next_clause = iter(clauses).__next__
 
-    def verdict(plan: Plan, opinions: list[Opinion], fills: Fills) -> Verdict:
-        margin, *clause_margins = (toward(plan.target, next(answers)) for _ in range(1 + len(opinions)))
-        keys = plan.reading.keys
-        rewritten = filled(keys, fills)
+    def plainness(plan: Plan, position: int) -> float:
+        return min(max(0.0, plan.reading.scores[position] - networks.gate.shape.cut), _MAX_SHORTFALL)
+
+    def verdict(plan: Plan, opinions: list[Opinion], fills: Fills, rewritten: Keys) -> Verdict:
+        keys, margin = plan.reading.keys, toward(plan.target, margin_of[rewritten])
+        clause_margins = [toward(plan.target, margin_of[next_clause()]) for _ in opinions]
+        leans = (margin_of[(key,)] for key in outside_negation(rewritten))
+        tally = toward(plan.target, sum(lean for lean in leans if abs(lean) > TELLING_LEAN))
         faults = [_clause_faults(keys, opinion, fills) for opinion in opinions]
         return Verdict(
             margin,
             Faults(
                 weak_style=_shortfall(_ENOUGH_MARGIN - margin),
                 weak_clauses=sum(_shortfall(_ENOUGH_CLAUSE_MARGIN - own) for own in clause_margins),
+                weak_tally=_shortfall(ENOUGH_TALLY - tally),
                 left_behind=sum(fault[0] for fault in faults),
                 turned_twice=sum(fault[1] for fault in faults),
                 stranded=max(0, stranded_words(rewritten) - stranded_words(keys)) + _stranded_degrees(keys, fills),
-                tense_changes=sum(_changes_tense(keys[p], fill, networks.vocabulary) for p, fill in fills.items()),
+                form_changes=sum(_changes_form(keys, fills, position, networks.vocabulary) for position in fills),
                 added_negations=max(0, negation_count(rewritten) - negation_count(keys)),
                 opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
+                plain_swaps=sum(plainness(plan, position) for position in _lost_words(keys, fills)),
+                unrelated=sum(_unrelatedness(networks, plan, p, fill) for p, fill in fills.items()),
                 edits=len(fills),
                 lost_spelling=_shortfall(_LETTERS_STEEPNESS * (_ENOUGH_LETTERS - letters_kept(keys, fills))),
             ),
         )
 
-    return [[verdict(plan, opinions, fills) for fills in several] for plan, opinions, several in work]
+    return [
+        [verdict(plan, opinions, fills, version) for fills, version in zip(several, own, strict=True)]
+        for (plan, opinions, several), own in zip(work, versions, strict=True)
+    ]
 
 
 def judge_fluency(
@@ -162,15 +183,39 @@ def _clause_faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int
 
 def _stranded_degrees(keys: Keys, fills: Fills) -> int:
     degrees = (degree_before(keys, position) for position, fill in fills.items() if _is_swap(keys[position], fill))
-    return sum(bool(degree) and degree[-1] not in fills for degree in degrees)
+    return sum(any(position not in fills for position in degree) for degree in degrees)
 
 
-def _changes_tense(word: str, fill: str, vocabulary: Vocabulary) -> bool:
-    """Whether one verb gives way to another in a different form: "love" → "hated"."""
+def _changes_form(keys: Keys, fills: Fills, position: int, vocabulary: Vocabulary) -> bool:
+    """Whether a word ends in another form: "love" → "hated", "didn't like" → "really like"."""
+    word, fill = keys[position], fills[position]
+    if word in ("did", "didn't", "does", "doesn't") and not fill.startswith(word[:3]):
+        verb = position + 1 + (keys[position + 1 : position + 2] == ("not",))
+        return verb < len(keys) and vocabulary.forms.get(fills.get(verb, keys[verb])) == "base"
     if not _is_swap(word, fill):
         return False
-    forms = {vocabulary.verb_forms.get(word), vocabulary.verb_forms.get(fill)}
-    return len(forms) == 2 and None not in forms
+    old, new = vocabulary.forms.get(word), vocabulary.forms.get(fill)
+    return old != new and None not in (old, new)
+
+
+def _lost_words(keys: Keys, fills: Fills) -> list[int]:
+    """The positions swapped or dropped, less those that grammar changes along with a neighbour."""
+    dependent = {p for position in fills for p in (*degree_before(keys, position), *governed(keys, position))}
+    return [
+        position
+        for position, fill in fills.items()
+        if (_is_swap(keys[position], fill) or not (fill or keys[position] in NEGATORS))
+        and (position not in dependent or (fill and keys[position] not in FUNCTION_WORDS))
+    ]
+
+
+def _unrelatedness(networks: Networks, plan: Plan, position: int, fill: str) -> float:
+    word, vocabulary = plan.reading.keys[position], networks.vocabulary
+    if word in FUNCTION_WORDS or not _is_swap(word, fill):
+        return 0.0
+    known = networks.counterparts.of(plan.target, vocabulary.id_of(word))
+    # Against the word's best counterpart, so that a word with no clear opposite is free to take any.
+    return math.log((max(known.values()) + _ANY_WORD) / (known.get(vocabulary.id_of(fill), 0.0) + _ANY_WORD))
 
 
 def _is_swap(word: str, fill: str) -> bool:

@@ -8,11 +8,13 @@ from torch import Tensor
 
 from amsf.models.networks import Networks
 from amsf.models.vocabulary import UNKNOWN
+from amsf.text.negation import negated_predicates
 
 Keys = tuple[str, ...]
 Value = TypeVar("Value")
 
 _BATCH_TOKENS = 1024
+_SURE_COUNTERPART = 0.5
 # The language model scores "some unknown word"; any one of them is far less likely than that.
 _UNKNOWN_WORD_LOG_SHARE = -6.0
 
@@ -36,7 +38,8 @@ def in_batches(sequences: Sequence[Sized], run: Callable[[list[int]], Sequence[V
 
 def margins(networks: Networks, sequences: Sequence[Keys]) -> list[float]:
     """The discriminator's log-odds of the second style over the first; 0 for an empty sequence."""
-    distinct = [keys for keys in dict.fromkeys(sequences) if keys]
+    plain = {keys: _without_litotes(networks, keys) for keys in dict.fromkeys(sequences) if keys}
+    distinct = list(dict.fromkeys(plain.values()))
     rows = {key: row for row, key in enumerate(dict.fromkeys(key for keys in distinct for key in keys))}
     embeddings = networks.discriminator.embed_keys(list(rows)) if rows else torch.empty(0)
 
@@ -45,7 +48,24 @@ def margins(networks: Networks, sequences: Sequence[Keys]) -> list[float]:
         return networks.discriminator(embeddings[ids], present).float().diff()[:, 0].tolist()
 
     margin_of = dict(zip(distinct, in_batches(distinct, run), strict=True))
-    return [margin_of.get(keys, 0.0) for keys in sequences]
+    return [margin_of[plain[keys]] if keys else 0.0 for keys in sequences]
+
+
+def _without_litotes(networks: Networks, keys: Keys) -> Keys:
+    """Reads "not bad" as "good". The discriminator adds up the two words, where a reader cancels them."""
+    for start, end, verb in reversed(list(negated_predicates(keys))):
+        if opposite := sure_opposite(networks, keys[end - 1]):
+            keys = (*keys[:start], *verb, opposite, *keys[end:])
+    return keys
+
+
+def sure_opposite(networks: Networks, word: str) -> str | None:
+    vocabulary = networks.vocabulary
+    if vocabulary.forms.get(word) == "base":  # "do not waste your time" is no praise
+        return None
+    options = (networks.counterparts.of(target, vocabulary.id_of(word)) for target in (0, 1))
+    probability, opposite = max((p, other) for own in options for other, p in own.items())
+    return vocabulary.words[opposite] if probability > _SURE_COUNTERPART else None
 
 
 def fluencies(networks: Networks, sentences: Sequence[Keys], styles: Sequence[int]) -> list[float]:

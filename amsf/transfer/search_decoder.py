@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from amsf.models.networks import Networks
+from amsf.transfer.combinations import OFFERS, Combination, combinations
 from amsf.transfer.masking import Plan
 from amsf.transfer.offers import Offer, offers
 from amsf.transfer.ranking import Faults, Verdict, judge, judge_fluency
@@ -14,21 +15,24 @@ from amsf.transfer.rewrite import Rewrite
 from amsf.transfer.scoring import toward
 
 # Scores are in nats of the editor's log-probability. All of these were chosen on Yelp's dev set.
-_OFFERS, _BEAM, _FINALISTS = 6, 32, 12
+_FINALISTS = 7
 _PRICES = Faults(
-    weak_style=1.7,
+    weak_style=3.0,
     weak_clauses=1.35,
-    left_behind=0.8,
-    turned_twice=1.8,
-    stranded=2.0,
-    tense_changes=1.5,
-    added_negations=1.5,
+    weak_tally=1.7,
+    left_behind=1.5,
+    turned_twice=3.0,
+    stranded=7.0,
+    form_changes=3.5,
+    added_negations=0.0,
     opening_negation=3.3,
-    edits=0.0,
-    lost_spelling=1.8,
+    plain_swaps=0.5,
+    unrelated=0.25,
+    edits=0.8,
+    lost_spelling=1.6,
 )
-_FLUENCY_WEIGHT, _WORD_ALLOWANCE = 1.0, 6.0
-_TRUSTED_SCORE, _TRUSTED_MARGIN = -14.0, 1.0
+_FLUENCY_WEIGHT, _WORD_ALLOWANCE = 1.0, 4.6
+_TRUSTED_SCORE, _TRUSTED_MARGIN = -12.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,8 @@ class _Attempt:
 
 
 def decode(networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k: int) -> list[Rewrite]:
-    all_offers = offers(networks, plans, alpha, max(top_k, _OFFERS))
-    beams = [_combinations(plan, own) for plan, own in zip(plans, all_offers, strict=True)]
+    all_offers = offers(networks, plans, alpha, max(top_k, OFFERS))
+    beams = [combinations(networks, plan, own) for plan, own in zip(plans, all_offers, strict=True)]
     ranked = _with_fluency(networks, plans, _shortlists(networks, plans, beams))
     return [
         _rewrite(plan, own_offers, max(attempts, key=lambda attempt: attempt.score), alpha)
@@ -48,9 +52,7 @@ def decode(networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k
     ]
 
 
-def _shortlists(
-    networks: Networks, plans: Sequence[Plan], beams: Sequence[list[tuple[float, dict[int, str]]]]
-) -> list[list[_Attempt]]:
+def _shortlists(networks: Networks, plans: Sequence[Plan], beams: Sequence[list[Combination]]) -> list[list[_Attempt]]:
     verdicts = judge(networks, plans, [[fills for _, fills in beam] for beam in beams])
     attempts = (
         [
@@ -78,21 +80,3 @@ def _rewrite(plan: Plan, own: dict[int, list[Offer]], best: _Attempt, alpha: flo
     candidates = {p: tuple(Candidate(offer.fill, math.exp(offer.log_probability)) for offer in own[p]) for p in fills}
     trusted = best.score > _TRUSTED_SCORE and best.verdict.margin > _TRUSTED_MARGIN
     return Rewrite(fills, candidates, toward(plan.target, best.verdict.margin), trusted)
-
-
-def _combinations(plan: Plan, own: dict[int, list[Offer]]) -> list[tuple[float, dict[int, str]]]:
-    """The likeliest sets of edits, with their log-probabilities. Each changes something and leaves a word."""
-    beam: list[tuple[float, dict[int, str]]] = [(0.0, {})]
-    for position, choices in own.items():
-        word = plan.reading.keys[position]
-        changes = [(o.log_probability, {position: o.fill}) for o in choices if o.fill != word][:_OFFERS]
-        if (written := plan.overrides.get(position)) is not None:
-            steps = [(0.0, {position: written})]
-        elif position in plan.overrides:
-            steps = changes
-        else:
-            steps = changes + [(offer.log_probability, {}) for offer in choices if offer.fill == word]
-        grown = ((score + gain, fills, step) for score, fills in beam for gain, step in steps)
-        beam = [(score, fills | step) for score, fills, step in heapq.nlargest(_BEAM, grown, key=lambda item: item[0])]
-    word_count = plan.reading.word_count
-    return [item for item in beam if item[1] and sum(not fill for fill in item[1].values()) < word_count] or beam

@@ -1,4 +1,4 @@
-"""Enough English verb inflection to move a tense onto "do" and back."""
+"""Enough English inflection to move a tense onto "do" and back, and to see when a word's form changes."""
 
 from collections.abc import Container
 
@@ -43,8 +43,12 @@ def stem_of(word: str, known: Container[str]) -> str | None:
     )
 
 
-def verb_form(word: str, known: Container[str]) -> str | None:
-    """Which form `word` is, if the `known` words show it to be a verb: base, past or third."""
+def inflected_form(word: str, known: Container[str]) -> str | None:
+    """Which form `word` is, as far as the `known` words show: base, past, third, comparative or superlative."""
+    if word in ("better", "worse") or (word.endswith("er") and len(word) > 4 and f"{word[:-1]}st" in known):
+        return "comparative"
+    if word in ("best", "worst") or (word.endswith("est") and len(word) > 5 and f"{word[:-2]}r" in known):
+        return "superlative"
     stem = stem_of(word, known) or word
     past = past_of(stem, known)
     gerunds = (f"{stem.removesuffix('e')}ing", f"{stem}{stem[-1]}ing")
