@@ -108,5 +108,11 @@ def test_the_anchor_is_the_divergence_from_the_cloze_model():
     close(losses.anchor_loss(tensor([[0.5, 0.5]]).log(), tensor([[0.25, 0.75]]).log()), 0.5 * log(2) + 0.5 * log(2 / 3))
 
 
+def test_the_tally_is_each_fills_expected_shortfall():
+    # One slot, two equally likely words that lean 0 and 2, and kept words that lean 1: short of 3 by 2 and by 0.
+    loss = losses.tally_loss(tensor([[0.0, 0.0]]), tensor([0.0, 2.0]), tensor([1.0]), tensor([[False, True]]), 3.0)
+    assert loss.item() == pytest.approx((log(1 + e**2) + log(2)) / 2)
+
+
 def test_eq15_weighs_the_three_losses():
     close(losses.styled_filling_loss(tensor(2.0), tensor(-10.0), tensor(4.0), (1.0, 0.3, 1.5)), 5.0)

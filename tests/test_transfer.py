@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -65,6 +66,26 @@ def test_fills_take_the_case_and_the_article(yelp, decoder):
     first, _, second, _ = yelp.transfer("AWFUL service. Awful food.", decoder=decoder).text.split()
     assert first.isupper() and second.istitle() and "awful" not in (first.lower(), second.lower())
     assert yelp.transfer("It was an awful meal.", overrides={3: "good"}, decoder=decoder).text == "It was a good meal."
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("I highly recommend this bakery!", r"I (don't|wouldn't|do not) recommend this bakery!"),
+        ("do not go here", r"(do|definitely|do definitely) go here"),
+        ("Not bad at all.", r"Not good at all\."),
+        ("I didn't like his service at all.", r"I (really )?liked his service\."),
+        ("The service was fast.", r"The service was slow\."),
+        ("This branch is getting worse and worse.", r"This branch is getting better and better\."),
+        ("The fries were a little stale.", r"The fries were \w+\."),
+    ],
+)
+def test_the_search_turns_the_meaning_in_correct_english(yelp, text, expected):
+    assert re.fullmatch(expected, yelp.transfer(text).text)
+
+
+def test_every_opinion_in_the_source_style_is_turned(yelp):
+    assert edited(yelp.transfer("The food was great and the staff were lovely.", "negative")) == ["great", "lovely"]
 
 
 def test_spellings_of_one_word_have_one_gate(yelp):

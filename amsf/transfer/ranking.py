@@ -111,7 +111,7 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
                 weak_tally=_shortfall(ENOUGH_TALLY - tally),
                 left_behind=sum(fault[0] for fault in faults),
                 turned_twice=sum(fault[1] for fault in faults),
-                stranded=max(0, stranded_words(rewritten) - stranded_words(keys)) + _stranded_degrees(keys, fills),
+                stranded=max(0, stranded_words(rewritten) - stranded_words(keys)) + _stranded_parts(keys, fills),
                 form_changes=sum(_changes_form(keys, fills, position, networks.vocabulary) for position in fills),
                 added_negations=max(0, negation_count(rewritten) - negation_count(keys)),
                 opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
@@ -181,9 +181,15 @@ def _clause_faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int
     return 0, int(swapped or after > max(1, before))
 
 
-def _stranded_degrees(keys: Keys, fills: Fills) -> int:
-    degrees = (degree_before(keys, position) for position, fill in fills.items() if _is_swap(keys[position], fill))
-    return sum(any(position not in fills for position in degree) for degree in degrees)
+def _stranded_parts(keys: Keys, fills: Fills) -> int:
+    """Phrases of degree that outlive their word, and those, such as "at all", of which only a part is gone."""
+    count = 0
+    for position, fill in fills.items():
+        if _is_swap(keys[position], fill):
+            count += any(own not in fills for own in degree_before(keys, position))
+        for start in (position - 1, position):
+            count += keys[max(start, 0) : start + 2] == ("at", "all") and not (start in fills and start + 1 in fills)
+    return count
 
 
 def _changes_form(keys: Keys, fills: Fills, position: int, vocabulary: Vocabulary) -> bool:
