@@ -11,11 +11,12 @@ from gradio_client.exceptions import AppError
 from playwright.sync_api import expect, sync_playwright
 
 from amsf.models.gate import Gate
+from amsf.text.tokens import tokenize
 from amsf.ui.app import build_app, launch
 
 REVIEW = "The bread was stale, the soup was cold and our waiter was very rude to us."
 MASKS = "#words .word[aria-pressed=true] span"
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +59,7 @@ def page(browser, url):
 
 def enter(page, text):
     page.fill("#text textarea", text)
-    expect(page.locator("#words .word span").first).to_have_text(text.split()[0])
+    expect(page.locator("#words .word span")).to_have_text([token.text for token in tokenize(text) if token.is_word])
 
 
 def test_it_opens_with_an_example_worked(page):
@@ -73,7 +74,7 @@ def test_it_opens_with_an_example_worked(page):
 def test_masks_and_cut_follow_the_drag_with_no_new_pass_and_no_redraw(page, yelp, monkeypatch):
     page.get_by_label("paper").check()
     enter(page, REVIEW)
-    expect(page.locator("#ladder")).to_contain_text("waiter")
+    expect(page.locator("#ladder")).to_contain_text("bread")
     expected = yelp.transfer(REVIEW, alpha=0.6, decoder="paper")
     passes = []
     monkeypatch.setattr(Gate, "forward", lambda *_: passes.append(1))
@@ -160,6 +161,7 @@ def test_the_transfer_route(url, yelp):
 def upload(page, path, lines):
     path.write_text("\n".join(lines))
     page.get_by_role("tab", name="Batch").click()
+    expect(page.locator("#preview")).to_contain_text("Upload")
     page.set_input_files("#upload input[type=file]", path)
 
 

@@ -59,7 +59,9 @@ def plan_sentence(
 ) -> Plan:
     eligible = _eligible(gate, sentence, target)
     free = {position: sentence.scores[position] for position in eligible if position not in kept}
-    held_back = bool(eligible) and not any(score < gate.neutral_cut(sentence.margin) for score in free.values())
+    # With the strongest word kept, the discriminator's confidence is no reason to mask a mild one.
+    strongest = min(eligible, key=sentence.scores.__getitem__, default=None)
+    held_back = strongest in kept and not any(score < gate.neutral_cut(0.0) for score in free.values())
     entries = {} if held_back else gate.entry_alphas(free, sentence.word_count)
     return Plan(sentence, target or 0, entries, dict(overrides or {}), kept, held_back)
 

@@ -54,7 +54,7 @@ def build(shelf: Shelf) -> None:
                 kind = gr.Dropdown([_SAME_FORMAT, *FORMATS], label="Download as", filterable=False)
                 decoder = gr.Dropdown(["search", "paper"], label="Batch decoder", filterable=False)
                 alpha = gr.Dropdown(["auto", 0.1, 0.2, 0.3, 0.4, 0.5], label="Batch α", filterable=False)
-                encoding = gr.Textbox(label="Encoding", placeholder="detected; or name one, such as cp1251")
+                encoding = gr.Textbox("", label="Encoding", placeholder="detected; or name one, such as cp1251")
             with gr.Row():
                 start = gr.Button("Rewrite the table", variant="primary", scale=2, min_width=160, elem_id="start")
                 cancel = gr.Button("Cancel", interactive=False, min_width=90, elem_id="cancel")
@@ -63,7 +63,7 @@ def build(shelf: Shelf) -> None:
             progress = gr.HTML(padding=False, elem_id="progress")
             chart = gr.Plot(show_label=False, container=False, visible=False, elem_id="statuses")
             download = gr.DownloadButton("Download the result", variant="primary", visible=False, elem_id="download")
-    with gr.Column(elem_classes="panel", visible=False) as results:
+    with gr.Column(elem_classes="frame", visible=False) as results:
         shown = gr.Radio([ALL, *map(str, Status)], value=ALL, label="Show rows", container=False, elem_id="shown")
         rows = gr.HTML(padding=False, elem_id="rows")
     visit = gr.State(Visit())

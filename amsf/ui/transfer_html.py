@@ -1,5 +1,6 @@
 """The Transfer tab's panels as HTML. Every piece of a user's text passes through `escape`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from html import escape
 
@@ -8,7 +9,13 @@ from amsf.transfer.results import Result, Status
 
 Overrides = Mapping[int, str | None]
 
+SLIDER_STEPS = 100
 _STATUS_MARKS = {Status.TRANSFERRED: "✓", Status.UNCHANGED: "=", Status.UNCERTAIN: "?", Status.SKIPPED: "–"}
+
+
+def slider_step_from(alpha: float) -> float:
+    """The slider's first position that allows what `alpha` does."""
+    return math.ceil(round(alpha * SLIDER_STEPS, 6)) / SLIDER_STEPS
 
 
 def word_entries(plans: Sequence[Plan]) -> list[float]:
@@ -50,7 +57,7 @@ def output(result: Result, styles: tuple[str, str], detected: int, auto: bool) -
 {f'<p class="edits">{edits(result)}</p>' if count else ""}
 {f'<p class="reason">{escape(result.reason)}</p>' if result.reason else ""}
 <p class="hint facts">Detected <b>{escape(styles[detected])}</b> · target <b>{target}</b> ·
-{count} of {len(result.words)} words changed · α {result.alpha:.2f}{" (auto)" if auto else ""}</p>
+{count} of {len(result.words)} words changed · α {slider_step_from(result.alpha):.2f}{" (auto)" if auto else ""}</p>
 <div class="meters"><span class="title">Confidence that it is {target}</span>{meters}</div>
 </section>"""
 

@@ -80,7 +80,7 @@ def _draw(shelf: Shelf, request: Request, before: Drawn | None) -> Page:
     [result] = engine.rewrite([reading], options, overrides)
     page = Page(
         Drawn(request, reading),
-        transfer_plots.slider_step_from(result.alpha),
+        transfer_html.slider_step_from(result.alpha),
         transfer_html.output(result, engine.styles, reading.style, request.auto),
         transfer_html.candidates(result, overrides),
     )

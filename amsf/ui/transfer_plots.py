@@ -11,18 +11,12 @@ from amsf.models.gate import Gate
 from amsf.transfer.masking import Plan
 from amsf.transfer.results import Result
 from amsf.ui.plots import ACCENT, ORANGE, SLATE, figure
-from amsf.ui.transfer_html import word_entries
+from amsf.ui.transfer_html import SLIDER_STEPS, slider_step_from, word_entries
 
-_SLIDER_STEPS = 100
 # Gates crowd at 0 and 1, so the bars are drawn on the logit scale, between these ends.
 _FLOOR, _CEILING = -10.0, 8.0
 _TICKS = (0.001, 0.1, 0.5, 0.9, 0.999)
 _MAX_LABELLED_WORDS = 60
-
-
-def slider_step_from(alpha: float) -> float:
-    """The slider's first position that allows what `alpha` does."""
-    return math.ceil(round(alpha * _SLIDER_STEPS, 6)) / _SLIDER_STEPS
 
 
 def gate_bars(result: Result, plans: Sequence[Plan], gate: Gate) -> go.Figure:
@@ -32,13 +26,13 @@ def gate_bars(result: Result, plans: Sequence[Plan], gate: Gate) -> go.Figure:
     ]
     labels = [escape(word.text[:24], quote=False) for word in result.words]
     cut_x: list[float | None] = []
-    cuts: list[list[float | None]] = [[] for _ in range(_SLIDER_STEPS + 1)]
+    cuts: list[list[float | None]] = [[] for _ in range(SLIDER_STEPS + 1)]
     first = 0
     for plan in plans:
         if plan.entries:
             cut_x += [first - 0.45, first + plan.reading.word_count - 0.55, None]
             for step, heights in enumerate(cuts):
-                heights += [_cut(plan, gate, step / _SLIDER_STEPS)] * 2 + [None]
+                heights += [_cut(plan, gate, step / SLIDER_STEPS)] * 2 + [None]
         first += plan.reading.word_count
     bars = go.Bar(
         x=list(range(len(scores))),
@@ -51,7 +45,7 @@ def gate_bars(result: Result, plans: Sequence[Plan], gate: Gate) -> go.Figure:
     )
     cut = go.Scatter(
         x=cut_x,
-        y=cuts[round(slider_step_from(result.alpha) * _SLIDER_STEPS)],
+        y=cuts[round(slider_step_from(result.alpha) * SLIDER_STEPS)],
         mode="lines",
         line={"color": ACCENT, "width": 3, "dash": "dot"},
         name="each sentence’s cut",
@@ -71,12 +65,14 @@ def trade_off(results: Sequence[Result]) -> go.Figure:
     def point(result: Result) -> tuple[float, float]:
         return 1 - sum(word.edited for word in result.words) / max(1, len(result.words)), round(result.confidence, 2)
 
-    points = [(where, [result.alpha for result in same]) for where, same in groupby(results, point)]
+    points = [(where, _range_label([result.alpha for result in same])) for where, same in groupby(results, point)]
+    if results and points[0][0][0] < 1:
+        points.insert(0, ((1.0, round(results[0].source_confidence, 2)), "source"))
     curve = go.Scatter(
         x=[where[0] for where, _ in points],
         y=[where[1] for where, _ in points],
-        text=[f"α {alphas[0]:g}" + (f"–{alphas[-1]:g}" if alphas[1:] else "") for _, alphas in points],
-        textposition=["bottom center" if index % 2 else "top center" for index in range(len(points))],
+        text=[label for _, label in points],
+        textposition=["top center" if index % 2 else "bottom left" for index in range(len(points))],
         mode="lines+markers+text",
         line_color=ACCENT,
         marker_size=9,
@@ -85,8 +81,12 @@ def trade_off(results: Sequence[Result]) -> go.Figure:
     )
     least_kept = min((where[0] for where, _ in points), default=0.5)
     chart = figure([curve], height=300)
-    chart.update_xaxes(title="words kept", tickformat=".0%", range=[least_kept - 0.08, 1.02])
+    chart.update_xaxes(title="words kept", tickformat=".0%", range=[least_kept - 0.05, 1.04])
     return chart.update_yaxes(title="confidence in the target", tickformat=".0%", range=[-0.1, 1.12])
+
+
+def _range_label(alphas: Sequence[float]) -> str:
+    return f"α {alphas[0]:g}" + (f"–{alphas[-1]:g}" if alphas[1:] else "")
 
 
 def _in_range(score: float) -> float:

@@ -56,12 +56,14 @@ def build(shelf: Shelf) -> None:
         with gr.Column(min_width=300):
             output = gr.HTML(first.output, elem_id="output", padding=False)
             candidates = gr.HTML(first.candidates, elem_id="candidates", padding=False)
-    with gr.Column(elem_classes="panel"):
+    with gr.Column(elem_classes="frame"):
         words = gr.HTML(first.words, elem_id="words", padding=False)
         gates = gr.Plot(first.gates, show_label=False, container=False, elem_id="gates")
-    with gr.Row(elem_classes="panel"):
-        ladder = gr.HTML(first_ladder[0], elem_id="ladder", padding=False, scale=3, min_width=280)
-        curve = gr.Plot(first_ladder[1], show_label=False, container=False, elem_id="curve", scale=2, min_width=280)
+    with gr.Row(elem_classes="frame"):
+        with gr.Column(scale=2, min_width=280):
+            ladder = gr.HTML(first_ladder[0], elem_id="ladder", padding=False)
+        with gr.Column(min_width=280):
+            curve = gr.Plot(first_ladder[1], show_label=False, container=False, elem_id="curve")
     gr.HTML(transfer_page.examples(EXAMPLES), padding=False)
     choices = gr.Textbox("{}", visible=False)
     drawn, ladder_for = gr.State(None), gr.State(None)
