@@ -75,7 +75,6 @@ def main() -> None:
     many: dict[str, Callable[[Sequence[str]], object]] = {
         "`fill-mask`, batches of 32": lambda own: baseline(list(map(masked, own)), batch_size=32),
         "`transfer_many`, paper decoder, α 0.2": lambda own: list(model.transfer_many(own, alpha=0.2, decoder="paper")),
-        "`transfer_many`, paper decoder, α auto": lambda own: list(model.transfer_many(own, decoder="paper")),
         "`transfer_many`, default": lambda own: list(model.transfer_many(own)),
     }
     requests = {
@@ -101,6 +100,9 @@ def main() -> None:
         shown = {text: transfer_page.draw(shelf, requests[text], None).drawn for text in part[:_SINGLE_CALLS]}
         for name, call in single.items():
             calls[name] += [seconds(call, text) for text in shown]
+        for text in shown:
+            model.mask(text, 0.2)
+            calls.setdefault("`mask` at a new α", []).append(seconds(model.mask, text, 0.3))
 
     print(f"| {len(texts):,} sentences | A second | Times the baseline's |\n|---|---|---|")
     for name, total in totals.items():
@@ -108,7 +110,7 @@ def main() -> None:
     medians = {name: statistics.median(own) for name, own in calls.items()}
     print("\n| One sentence | Median ms | Times the baseline's |\n|---|---|---|")
     for name, median in medians.items():
-        print(f"| {name} | {1000 * median:.0f} | {median / next(iter(medians.values())):.2f} |")
+        print(f"| {name} | {1000 * median:.1f} | {median / next(iter(medians.values())):.3f} |")
     print(f"\nPeak memory of the app, with every bundled model used: {memory:.2f} GB")
 
 

@@ -33,7 +33,6 @@ def main() -> None:
     sources = read_split(arguments.folder, "test")
     settings: dict[str, tuple[str, float | str, str]] = {
         "AMSF search, α auto (default)": (arguments.model, "auto", "search"),
-        "AMSF search, α 0.1": (arguments.model, 0.1, "search"),
         "AMSF paper, α 0.2, fixed discriminator": (arguments.model, 0.2, "paper"),
     }
     if arguments.learnable:

@@ -88,6 +88,11 @@ def test_every_opinion_in_the_source_style_is_turned(yelp):
     assert edited(yelp.transfer("The food was great and the staff were lovely.", "negative")) == ["great", "lovely"]
 
 
+def test_two_words_do_not_become_the_same_word(yelp):
+    words = yelp.transfer("The nurse who saw me was very friendly and knowledgeable.").words
+    assert words[-1].edited and words[-3].edited and words[-1].replacement != words[-3].replacement
+
+
 def test_spellings_of_one_word_have_one_gate(yelp):
     gates = [[word.gate for word in yelp.mask(text)] for text in ("I won’t be back", "i wo n't be back")]
     assert gates[0] == pytest.approx(gates[1])

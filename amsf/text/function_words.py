@@ -2,12 +2,22 @@
 
 from amsf.text.negation import NEGATORS
 
-FUNCTION_WORDS = NEGATORS | frozenset(
-    """a an the this that these those each every another other any some all both either such
+AUXILIARIES = frozenset(
+    "am is are was were been does did has had will would can could shall should may might must".split()
+)
+FUNCTION_WORDS = (
+    NEGATORS
+    | AUXILIARIES
+    | frozenset(
+        """a an the this that these those each every another other any some all both either such
     i me my we us our you your he him his she her it its they them their there here who what which when where why how
     i'm i've i'll i'd we're we've we'll we'd you're you've you'll you'd they're they've they'll they'd
-    he's she's it's that's there's what's
-    am is are was were be been being do does did have has had will would can could shall should may might must
+    he's she's it's that's there's what's be being do have
     and or but nor so if as than then because while until since though although
     of to in on at by for from with into about after before over under up down out off""".split()
+    )
+)
+# These can lean to a style, but cannot stand where a noun, a verb or an adjective stood.
+SENTENCE_ADVERBS = frozenset(
+    "absolutely also always definitely however just maybe only probably quite really still too very".split()
 )

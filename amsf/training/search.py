@@ -27,6 +27,7 @@ _PRICES = Faults(
     turned_twice=6.0,
     stranded=5.0,
     form_changes=2.0,
+    misplaced_adverbs=0.0,  # the teacher sees these
     opening_negation=2.5,
     added_negations=0.0,  # a proposal's cost has it
     plain_swaps=0.0,  # likewise

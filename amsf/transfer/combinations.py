@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from amsf.models.networks import Networks
 from amsf.text.degree import degree_before
+from amsf.text.function_words import AUXILIARIES
 from amsf.text.negation import NEGATORS, negated_predicates, negation_edits
 from amsf.transfer.masking import Plan
 from amsf.transfer.offers import Offer
@@ -17,6 +18,7 @@ Combination = tuple[float, dict[int, str]]  # the editor's log-probability, and 
 OFFERS = 6  # a slot
 _BEAM = 16
 _LITOTES_SCORE = -4.0
+_ECHO_PRICE = 10.0
 _MENDED = 5  # of the likeliest combinations
 
 
@@ -61,9 +63,20 @@ def _beam(plan: Plan, own: dict[int, list[Offer]], forms: Mapping[str, str]) -> 
             steps = changes
         else:
             steps = changes + [(offer.log_probability, {}) for offer in choices if offer.fill == word]
-        grown = [(score + gain, fills, step) for score, fills in beam for gain, step in steps]
+        grown = [
+            (score + gain - _ECHO_PRICE * _echoes(plan.reading.keys, fills, step), fills, step)
+            for score, fills in beam
+            for gain, step in steps
+        ]
         beam = [(score, fills | step) for score, fills, step in heapq.nlargest(_BEAM, grown, key=lambda item: item[0])]
     return beam
+
+
+def _echoes(keys: Keys, fills: dict[int, str], step: dict[int, str]) -> bool:
+    """Whether `step` writes what another word has already become: "rude and rude", from "kind and gentle"."""
+    return any(
+        fill and fill == earlier and keys[p] != keys[q] for p, fill in step.items() for q, earlier in fills.items()
+    )
 
 
 def _repairs(keys: Keys, fills: dict[int, str], known: Container[str]) -> Iterator[dict[int, str]]:
@@ -75,5 +88,8 @@ def _repairs(keys: Keys, fills: dict[int, str], known: Container[str]) -> Iterat
 
 
 def _stutters(keys: Keys) -> int:
-    """Neighbouring slots may write the same word, or each its own negation."""
-    return sum(one == other or (one in NEGATORS and other in NEGATORS) for one, other in pairwise(keys))
+    """Slots are filled apart, so neighbours may come out as "good good", "not never" or "don't can"."""
+    return sum(
+        one == other or (one in NEGATORS and other in NEGATORS) or (one.endswith("n't") and other in AUXILIARIES)
+        for one, other in pairwise(keys)
+    )

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
 from amsf.errors import AMSFError
 from amsf.transfer.assembly import masked_words
@@ -15,6 +16,8 @@ class AMSF:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
+        # So that trying one α after another costs one pass of the gate.
+        self._read_for_mask = lru_cache(maxsize=4)(lambda text: engine.read([text])[0])
 
     @classmethod
     def from_pretrained(cls, name: str | os.PathLike[str], device: str | None = None) -> "AMSF":
@@ -65,7 +68,7 @@ class AMSF:
     def mask(self, text: str, alpha: float = 0.2, *, keep: Iterable[str] = ()) -> tuple[Word, ...]:
         """The words of `text` with their gates, masked at `alpha` whichever style they have. Fills nothing."""
         options = check_options(self.styles, None, alpha, "paper", keep, 0)
-        [reading] = self._engine.read([_text(text)])
+        reading = self._read_for_mask(_text(text))
         if options.alpha is None:
             raise AMSFError("mask needs alpha as a number: 'auto' depends on the fills. Use transfer for that.")
         if reading.skipped and text.strip():

@@ -14,7 +14,7 @@ from amsf.models.networks import Networks
 from amsf.models.vocabulary import Vocabulary
 from amsf.text.clauses import split_clauses
 from amsf.text.degree import degree_before
-from amsf.text.function_words import FUNCTION_WORDS
+from amsf.text.function_words import FUNCTION_WORDS, SENTENCE_ADVERBS
 from amsf.text.negation import NEGATORS, governed, negation_count, outside_negation, stranded_words
 from amsf.transfer.masking import Plan
 from amsf.transfer.rewrite import fill_keys, filled
@@ -52,6 +52,7 @@ class Faults(NamedTuple):
     turned_twice: float  # clauses such as "never had a bad meal", from "always had a good meal"
     stranded: float  # "any" without its negation, "a little" before the opposite of its word
     form_changes: float
+    misplaced_adverbs: float  # "avoid it" → "definitely it"
     added_negations: float
     opening_negation: float  # a negation put before the first word, which seldom makes a sentence
     plain_swaps: float  # how far from stylistic the gate finds the words that are replaced or dropped
@@ -113,6 +114,7 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
                 turned_twice=sum(fault[1] for fault in faults),
                 stranded=max(0, stranded_words(rewritten) - stranded_words(keys)) + _stranded_parts(keys, fills),
                 form_changes=sum(_changes_form(keys, fills, position, networks.vocabulary) for position in fills),
+                misplaced_adverbs=sum(fill in SENTENCE_ADVERBS and _is_content(keys[p]) for p, fill in fills.items()),
                 added_negations=max(0, negation_count(rewritten) - negation_count(keys)),
                 opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
                 plain_swaps=sum(plainness(plan, position) for position in _lost_words(keys, fills)),
@@ -222,6 +224,10 @@ def _unrelatedness(networks: Networks, plan: Plan, position: int, fill: str) -> 
     known = networks.counterparts.of(plan.target, vocabulary.id_of(word))
     # Against the word's best counterpart, so that a word with no clear opposite is free to take any.
     return math.log((max(known.values()) + _ANY_WORD) / (known.get(vocabulary.id_of(fill), 0.0) + _ANY_WORD))
+
+
+def _is_content(word: str) -> bool:
+    return word not in FUNCTION_WORDS and word not in SENTENCE_ADVERBS and not word.endswith("ly")
 
 
 def _is_swap(word: str, fill: str) -> bool:
