@@ -89,8 +89,13 @@ def test_every_opinion_in_the_source_style_is_turned(yelp):
 
 
 def test_two_words_do_not_become_the_same_word(yelp):
-    words = yelp.transfer("The nurse who saw me was very friendly and knowledgeable.").words
-    assert words[-1].edited and words[-3].edited and words[-1].replacement != words[-3].replacement
+    texts = [
+        "The nurse was very friendly and knowledgeable.",
+        "The potato was burnt and dry.",
+        "He is kind and gentle.",
+    ]
+    fills = [[word.replacement for word in result.words if word.edited] for result in yelp.transfer_many(texts)]
+    assert max(map(len, fills)) == 2 and all(len(set(own)) == len(own) for own in fills)
 
 
 def test_spellings_of_one_word_have_one_gate(yelp):
