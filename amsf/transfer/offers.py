@@ -9,8 +9,7 @@ import torch
 from amsf.models.editor import DELETE, FIRST_PHRASE, KEEP, OTHER_WORD, spell_phrase
 from amsf.models.encoder import Trunk
 from amsf.models.networks import Networks
-from amsf.text.degree import degree_before
-from amsf.text.negation import governed
+from amsf.text.dependents import dependents
 from amsf.transfer.masking import Plan
 from amsf.transfer.scoring import in_batches
 
@@ -72,7 +71,4 @@ def _slots(plan: Plan, keeps: list[float], alpha: float | None) -> list[int]:
     ranked = sorted(plan.entries, key=keeps.__getitem__)
     likely = [p for rank, p in enumerate(ranked) if rank < _MIN_SLOTS or keeps[p] < math.log(1 - _MIN_CHANGE)]
     chosen = {*likely, *plan.masks(0.0)}
-    keys = plan.reading.keys
-    # Grammar may demand that these change with a neighbour.
-    dependent = {p for position in chosen for p in (*degree_before(keys, position), *governed(keys, position))}
-    return sorted(chosen | (dependent & plan.entries.keys()))
+    return sorted(chosen | (dependents(plan.reading.keys, chosen) & plan.entries.keys()))

@@ -14,8 +14,9 @@ from amsf.models.networks import Networks
 from amsf.models.vocabulary import Vocabulary
 from amsf.text.clauses import split_clauses
 from amsf.text.degree import degree_before
+from amsf.text.dependents import dependents
 from amsf.text.function_words import FUNCTION_WORDS, SENTENCE_ADVERBS
-from amsf.text.negation import NEGATORS, governed, negation_count, outside_negation, stranded_words
+from amsf.text.negation import NEGATORS, negation_count, outside_negation, stranded_words
 from amsf.transfer.masking import Plan
 from amsf.transfer.rewrite import fill_keys, filled
 from amsf.transfer.scoring import Keys, fluencies, margins, toward
@@ -53,7 +54,6 @@ class Faults(NamedTuple):
     stranded: float  # "any" without its negation, "a little" before the opposite of its word
     form_changes: float
     misplaced_adverbs: float  # "avoid it" → "definitely it"
-    added_negations: float
     opening_negation: float  # a negation put before the first word, which seldom makes a sentence
     plain_swaps: float  # how far from stylistic the gate finds the words that are replaced or dropped
     unrelated: float  # the surprisal of each new word as the old one's counterpart
@@ -115,7 +115,6 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
                 stranded=max(0, stranded_words(rewritten) - stranded_words(keys)) + _stranded_parts(keys, fills),
                 form_changes=sum(_changes_form(keys, fills, position, networks.vocabulary) for position in fills),
                 misplaced_adverbs=sum(fill in SENTENCE_ADVERBS and _is_content(keys[p]) for p, fill in fills.items()),
-                added_negations=max(0, negation_count(rewritten) - negation_count(keys)),
                 opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
                 plain_swaps=sum(plainness(plan, position) for position in _lost_words(keys, fills)),
                 unrelated=sum(_unrelatedness(networks, plan, p, fill) for p, fill in fills.items()),
@@ -208,7 +207,7 @@ def _changes_form(keys: Keys, fills: Fills, position: int, vocabulary: Vocabular
 
 def _lost_words(keys: Keys, fills: Fills) -> list[int]:
     """The positions swapped or dropped, less those that grammar changes along with a neighbour."""
-    dependent = {p for position in fills for p in (*degree_before(keys, position), *governed(keys, position))}
+    dependent = dependents(keys, fills)
     return [
         position
         for position, fill in fills.items()

@@ -25,7 +25,6 @@ _PRICES = Faults(
     stranded=10.0,
     form_changes=3.5,
     misplaced_adverbs=10.0,
-    added_negations=0.0,
     opening_negation=3.3,
     plain_swaps=1.1,
     unrelated=0.25,
