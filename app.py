@@ -1,6 +1,6 @@
 """Opens AMSF in the browser."""
 
-from amsf.ui.app import build_app, launch
+from amsf.ui.app import serve
 
 if __name__ == "__main__":
-    launch(build_app())
+    serve()

@@ -3,8 +3,10 @@
 Only what training changed is stored, in fp16. Loading runs no code from the folder.
 """
 
+import hashlib
 import json
 import os
+import shutil
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -20,10 +22,14 @@ from torch import Tensor
 
 from amsf.bundled import bundled_folders
 from amsf.errors import AMSFError
+from amsf.files import whole_folder, write_whole
 from amsf.models.architecture import Architecture
 from amsf.models.networks import Networks
 
 FORMAT_VERSION = 1
+# What a model may have and its successor lack. A save over it removes these, lest they pass for the new one's.
+REPLACED_PATTERNS = ("ablations/*.safetensors", "studies/*.json", "samples.txt", "losses.jsonl")
+_PATTERNS = ("config.json", "vocabulary.txt", "README.md", "*.safetensors", *REPLACED_PATTERNS)
 
 
 @dataclass(frozen=True)
@@ -31,9 +37,16 @@ class Config:
     styles: tuple[str, str]
     architecture: Architecture
     training: dict[str, Any]  # the settings and dev scores, for the record; loading needs none of it
+    only_target: str | None = None  # the one style that the model writes, if it goes one way
 
 
-def locate(name: str | os.PathLike[str]) -> Path:
+@dataclass(frozen=True)
+class Origin:
+    folder: Path
+    weights: str  # their hash when they were loaded
+
+
+def locate(name: str | os.PathLike[str], **hub_options: Any) -> Path:
     """The folder of a bundled name, a path, or a Hub id."""
     bundled = bundled_folders()
     if isinstance(name, str) and name in bundled:
@@ -46,16 +59,9 @@ def locate(name: str | os.PathLike[str]) -> Path:
     if not isinstance(name, str) or name.count("/") != 1 or path.parent.exists():
         raise AMSFError(f"{unknown}.")
     try:
-        return Path(snapshot_download(name, allow_patterns=["*.json", "*.txt", "*.safetensors", "*.md"]))
+        return Path(snapshot_download(name, allow_patterns=list(_PATTERNS), **hub_options))
     except (OSError, HFValidationError) as error:
         raise AMSFError(f"{unknown}, nor a repository that can be reached on the Hugging Face Hub.") from error
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A kill leaves the old file or the new one, never a part."""
-    partial = path.with_name(f"{path.name}.partial")
-    partial.write_bytes(content)
-    partial.replace(path)
 
 
 def save_weights(weights: Mapping[str, Tensor], path: Path) -> None:
@@ -94,7 +100,10 @@ def read_config(folder: Path) -> Config:
         record = json.loads(path.read_bytes())
         version = record["format_version"]
         if version <= FORMAT_VERSION:
-            return TypeAdapter(Config).validate_python(record)
+            config = TypeAdapter(Config).validate_python(record)
+            if config.only_target not in (None, *config.styles):
+                raise KeyError(config.only_target)
+            return config
     except (ValueError, KeyError, TypeError) as error:
         raise AMSFError(f"{path} is damaged, or is not an AMSF model's.") from error
     raise AMSFError(f"{folder} has format {version}, and this AMSF reads up to {FORMAT_VERSION}. Upgrade AMSF.")
@@ -112,3 +121,43 @@ def load_checkpoint(folder: Path, device: torch.device) -> tuple[Config, Network
     for name, network in networks.named_children():
         load_weights(networks.own_weights(network), folder / f"{name}.safetensors")
     return config, networks.requires_grad_(False)
+
+
+def weights_hash(folder: Path) -> str:
+    """Changes with any weight, the ablations' included."""
+    digest = hashlib.sha256()
+    for path in sorted([*folder.glob("*.safetensors"), *folder.glob("ablations/*.safetensors")], key=Path.as_posix):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def model_files(folder: Path) -> list[Path]:
+    return sorted(path for pattern in _PATTERNS for path in folder.glob(pattern))
+
+
+def copy_checkpoint(origin: Origin, target: Path) -> None:
+    """A model that `target` holds is replaced, and its other files, such as `.git`, stay."""
+    if weights_hash(origin.folder) != origin.weights:
+        raise AMSFError(f"The files in {origin.folder} have changed or gone since the model was loaded. Load it again.")
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        try:
+            read_config(target)
+        except AMSFError as error:
+            raise AMSFError(
+                f"{target} holds something other than an AMSF model. Name a new or empty folder."
+            ) from error
+    replaced = set(model_files(target))
+    with whole_folder(target) as staged:
+        if target.exists():
+            shutil.copytree(
+                target,
+                staged,
+                symlinks=True,
+                dirs_exist_ok=True,
+                ignore=lambda parent, names: [name for name in names if Path(parent, name) in replaced],
+            )
+        for path in model_files(origin.folder):
+            copy = staged / path.relative_to(origin.folder)
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(path, copy)

@@ -29,11 +29,10 @@ _SINGLE_CALLS = 25  # a round
 _APP_MEMORY = """
 import resource, sys
 from amsf.bundled import bundled_folders
-from amsf.ui.app import build_app, launch
+from amsf.ui.app import serve
 from gradio_client import Client
 
-app = build_app()
-launch(app, prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1")
+app = serve(prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1")
 client, text = Client(app.local_url, verbose=False), sys.stdin.read()
 for model in bundled_folders():
     for decoder in ("search", "paper"):

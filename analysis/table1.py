@@ -1,6 +1,6 @@
 """The paper's Table 1 as Markdown: our decoders and any other systems, all measured alike.
 
-python analysis/table1.py FOLDER --model yelp [--learnable MODEL]
+python analysis/table1.py FOLDER --model yelp
 
 FOLDER is a corpus folder. Other systems' test outputs are read from FOLDER/peers/NAME.STYLE.txt.
 """
@@ -8,9 +8,13 @@ FOLDER is a corpus folder. Other systems' test outputs are read from FOLDER/peer
 import argparse
 from pathlib import Path
 
-from amsf.evaluation.outputs import model_outputs, read_outputs
+from amsf import AMSF
+from amsf.ablations import has_variants
+from amsf.evaluation.outputs import Outputs, model_outputs, read_peers
 from amsf.evaluation.report import evaluate
+from amsf.studies.subject import Subject
 from amsf.tables.corpus import read_split
+from amsf.transfer.engine import Engine
 
 COLUMNS = {
     "accuracy": "ACC",
@@ -27,23 +31,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--model", required=True)
-    parser.add_argument("--learnable", help="a model whose gate was trained against a learnable discriminator")
     arguments = parser.parse_args()
 
     sources = read_split(arguments.folder, "test")
-    settings: dict[str, tuple[str, float | str, str]] = {
-        "AMSF search, α auto (default)": (arguments.model, "auto", "search"),
-        "AMSF paper, α 0.2, fixed discriminator": (arguments.model, 0.2, "paper"),
+    subject = Subject(Engine.load(arguments.model))
+    settings: dict[str, tuple[str | None, float | str, str]] = {
+        "AMSF search, α auto (default)": (None, "auto", "search"),
+        "AMSF paper, α 0.2, fixed discriminator": (None, 0.2, "paper"),
     }
-    if arguments.learnable:
-        settings["AMSF paper, α 0.2, learnable discriminator"] = (arguments.learnable, 0.2, "paper")
-    systems = {
-        name: model_outputs(model, None, sources, alpha, decoder) for name, (model, alpha, decoder) in settings.items()
+    if has_variants(subject.folder, "masks"):
+        settings["AMSF paper, α 0.2, learnable discriminator"] = ("gate-learnable", 0.2, "paper")
+    systems: dict[str, Outputs] = {
+        name: list(model_outputs(AMSF(subject.engine_with(gate)), sources, alpha, decoder).values())
+        for name, (gate, alpha, decoder) in settings.items()
     }
-    for peer in sorted({path.name.partition(".")[0] for path in (arguments.folder / "peers").glob("*.txt")}):
-        systems[peer] = read_outputs(arguments.folder / "peers" / peer, sources)
-
-    report = evaluate(arguments.folder, "test", systems)
+    report = evaluate(arguments.folder, "test", sources, systems | read_peers(arguments.folder, sources))
     columns = [column for column in COLUMNS if all(column in scores for scores in report.systems.values())]
     print("| System |", " | ".join(COLUMNS[column] for column in columns), "|")
     print("|---" * (1 + len(columns)) + "|")

@@ -1,13 +1,18 @@
 import itertools
 import random
+import shutil
+from urllib.parse import urlparse
 
 import pytest
 import torch
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 from amsf import AMSF
 from amsf.cli import main
+from amsf.ui.app import serve
 
+expect.set_options(timeout=30_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 
@@ -30,14 +35,24 @@ def toy_sentences(style):
     return sentences
 
 
+def toy_table(path, labels=("gloomy", "sunny")):
+    rows = [f"{label},{text}" for style, label in zip(OPINIONS, labels, strict=True) for text in toy_sentences(style)]
+    path.write_text("\n".join(["label,text", *rows]))
+    return path
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("cuda") and not torch.cuda.is_available():
         pytest.skip("no CUDA device")
 
 
-@pytest.fixture(autouse=True)
-def own_cache(monkeypatch, tmp_path_factory):
+@pytest.fixture(autouse=True, scope="session")
+def own_folders(tmp_path_factory):
+    monkeypatch = pytest.MonkeyPatch()
     monkeypatch.setenv("AMSF_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setenv("AMSF_MODELS", str(tmp_path_factory.getbasetemp() / "trained"))
+    yield
+    monkeypatch.undo()
 
 
 @pytest.fixture(scope="session")
@@ -60,3 +75,45 @@ def tiny_folder(corpus, tmp_path_factory):
 @pytest.fixture(scope="session")
 def yelp():
     return AMSF.from_pretrained("yelp")
+
+
+@pytest.fixture(scope="session")
+def url(tiny_folder):
+    app = serve(
+        ["yelp", str(tiny_folder)], prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1"
+    )
+    yield app.local_url
+    app.close()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        # With no Chromium on the path, Playwright uses its own: `playwright install chromium`.
+        path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser, url):
+    """Fails on any error in the console, any dialog, and any request to another host."""
+    context = browser.new_context(
+        viewport={"width": 1280, "height": 1400}, permissions=["clipboard-read", "clipboard-write"]
+    )
+    page = context.new_page()
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog))
+    page.on("console", lambda line: line.type == "error" and faults.append((line.text, line.location)))
+
+    def refuse(route):
+        faults.append(route.request.url)
+        route.abort()
+
+    page.route(lambda address: urlparse(address).hostname != "127.0.0.1", refuse)
+    page.goto(url)
+    expect(page.locator("#gates .barlayer .point").first).to_be_visible()
+    yield page
+    seen = list(faults)
+    context.close()
+    assert not seen

@@ -1,60 +1,21 @@
 """The app in headless Chromium."""
 
 import json
-import shutil
+import re
 from pathlib import Path
-from urllib.parse import urlparse
 
 import pytest
 from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from amsf.models.gate import Gate
+from amsf.tables.reading import read_table
+from amsf.tables.writing import write_table
 from amsf.text.tokens import tokenize
-from amsf.ui.app import build_app, launch
 
 REVIEW = "The bread was stale, the soup was cold and our waiter was very rude to us."
 MASKS = "#words .word[aria-pressed=true] span"
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def url(tiny_folder):
-    app = build_app(["yelp", str(tiny_folder)])
-    launch(app, prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1")
-    yield app.local_url
-    app.close()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        # With no Chromium on the path, Playwright uses its own: `playwright install chromium`.
-        path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def page(browser, url):
-    context = browser.new_context(
-        viewport={"width": 1280, "height": 1400}, permissions=["clipboard-read", "clipboard-write"]
-    )
-    page = context.new_page()
-    faults = []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("dialog", lambda dialog: faults.append(dialog))
-
-    def refuse(route):
-        faults.append(route.request.url)
-        route.abort()
-
-    page.route(lambda address: urlparse(address).hostname != "127.0.0.1", refuse)
-    page.goto(url)
-    expect(page.locator("#gates .barlayer .point").first).to_be_visible()
-    yield page
-    context.close()
-    assert not faults
 
 
 def enter(page, text):
@@ -208,3 +169,13 @@ def test_the_batch_route(url, tmp_path):
     output = client.predict(handle_file(tmp_path / "in.csv"), alpha="0.2", format="jsonl", api_name="/batch")
     assert json.loads(Path(output).read_text())["amsf_status"] == "transferred"
     assert client.view_api(return_format="dict")["named_endpoints"].keys() == {"/transfer", "/batch"}
+
+
+def test_the_manuals_client_example_runs(url, tmp_path, monkeypatch):
+    manual = (Path(__file__).parent.parent / "docs/app.md").read_text("utf-8")
+    [example] = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    write_table(tmp_path / "reviews.xlsx", ["Review"], [["The bread was stale."]], 0)
+    monkeypatch.chdir(tmp_path)
+    *steps, last = example.replace("http://127.0.0.1:7860", url).splitlines()
+    exec("\n".join(steps), names := {})
+    assert "transferred" in next(read_table(Path(eval(last, names))).rows())

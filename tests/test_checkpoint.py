@@ -1,10 +1,14 @@
 import json
 import shutil
+from pathlib import Path
+from unittest.mock import create_autospec
 
 import pytest
+from huggingface_hub import HfApi
 
-from amsf import AMSF, AMSFError
+from amsf import AMSF, AMSFError, checkpoint, hub
 from amsf.bundled import bundled_folders
+from amsf.studies.study import stored
 
 
 @pytest.fixture
@@ -61,5 +65,77 @@ def test_a_device_that_is_not_there_is_named():
 
 
 def test_bundled_models_keep_to_the_size_budget():
-    sizes = [path.stat().st_size for folder in bundled_folders().values() for path in folder.iterdir()]
+    sizes = [path.stat().st_size for folder in bundled_folders().values() for path in folder.rglob("*")]
     assert max(sizes) < 25e6 and sum(sizes) < 90e6
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_saved_model_is_whole_and_replaces_only_a_model(yelp, copy, tiny_folder, tmp_path):
+    yelp.save_pretrained(tmp_path / "new" / "saved")
+    assert contents(tmp_path / "new" / "saved") == contents(bundled_folders()["yelp"])
+
+    (tmp_path / "new" / "saved" / "notes.md").write_text("mine")
+    AMSF.from_pretrained(copy).save_pretrained(tmp_path / "new" / "saved")
+    assert contents(tmp_path / "new" / "saved") == contents(tiny_folder) | {"notes.md": b"mine"}
+    with pytest.raises(AMSFError, match="other than an AMSF model"):
+        yelp.save_pretrained(tmp_path / "new")
+
+
+def test_a_save_that_fails_leaves_the_old_model(yelp, copy, tiny_folder, monkeypatch):
+    def fill_the_disk(source, target, real=shutil.copyfile):
+        if source.name.startswith("gate"):
+            raise OSError("No space left on device")
+        real(source, target)
+
+    monkeypatch.setattr(shutil, "copyfile", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        yelp.save_pretrained(copy)
+    assert contents(copy) == contents(tiny_folder) and list(copy.parent.iterdir()) == [copy]
+
+
+def test_a_model_whose_files_have_gone_is_not_saved(copy, tmp_path):
+    model = AMSF.from_pretrained(copy)
+    (copy / "gate.safetensors").unlink()
+    with pytest.raises(AMSFError, match="changed or gone"):
+        model.save_pretrained(tmp_path / "other")
+
+
+def test_a_pushed_model_loads_from_its_hub_id(tiny_folder, tmp_path, monkeypatch):
+    api = create_autospec(HfApi)
+    api.return_value.upload_folder.side_effect = lambda folder_path, **_: (
+        shutil.copytree(folder_path, tmp_path / "hub") and api.commit
+    )
+    api.commit = type("Commit", (), {"commit_url": "the address"})
+    monkeypatch.setattr(hub, "HfApi", api)
+    assert AMSF.from_pretrained(tiny_folder).push_to_hub("someone/toy", private=True) == "the address"
+    assert api.return_value.create_repo.call_args.kwargs["private"] is True
+    assert contents(tmp_path / "hub") == contents(tiny_folder)
+
+    download = create_autospec(checkpoint.snapshot_download, return_value=tmp_path / "hub")
+    monkeypatch.setattr(checkpoint, "snapshot_download", download)
+    assert AMSF.from_pretrained("someone/toy", revision="v1").styles == ("gloomy", "sunny")
+    assert download.call_args.kwargs["revision"] == "v1"
+
+
+def test_code_that_comes_with_a_backbone_is_not_run(copy, tmp_path):
+    (backbone := tmp_path / "backbone").mkdir()
+    classes = {"AutoConfig": "custom.Config", "AutoModelForMaskedLM": "custom.Model"}
+    (backbone / "config.json").write_text(json.dumps({"model_type": "custom", "auto_map": classes}))
+    (backbone / "custom.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    edit_config(copy, lambda config: config["architecture"].update(backbone=str(backbone)))
+    with pytest.raises(AMSFError, match="Cannot load the backbone"):
+        AMSF.from_pretrained(copy)
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("decoder", ["search", "paper"])
+def test_the_frozen_format_1_checkpoint_opens(decoder):
+    """Never retrain or edit this fixture: it stands for the models that users have saved."""
+    folder = Path(__file__).parent / "fixtures" / "format-1"
+    result = AMSF.from_pretrained(folder).transfer("The soup was awful today.", decoder=decoder)
+    assert (result.target, [word.text for word in result.words if word.edited]) == ("sunny", ["awful"])
+    assert result.confidence > 0.5 > result.source_confidence
+    assert stored(folder, "alpha", checkpoint.weights_hash(folder)).rows[0]["alpha"] == 0.05

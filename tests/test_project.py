@@ -1,8 +1,13 @@
+import io
 import re
+import shlex
+import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+
+from amsf.cli import _parser, main
 
 ROOT = Path(__file__).parent.parent
 
@@ -25,3 +30,25 @@ def test_the_method_page_names_real_functions():
     named = re.findall(r"`(\w+/\w+\.py): (\w+)`", (ROOT / "docs/method.md").read_text("utf-8"))
     assert len(named) >= 15
     assert [name for path, name in named if f"def {name}(" not in (ROOT / "amsf" / path).read_text("utf-8")] == []
+
+
+def test_the_manuals_shell_examples_run(tmp_path, monkeypatch, capsys):
+    [block] = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/command-line.md").read_text("utf-8"), re.DOTALL)
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"The soup was cold.\n")))
+    for line in block.splitlines():
+        assert main(shlex.split(line.partition(" < ")[0])[1:]) == 0
+        assert capsys.readouterr().out.strip()
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
+    text = page.read_text("utf-8")
+    for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
+        for command in re.findall(r"(?:^|&& |-m )amsf ([^&<#\n]*)", block, re.MULTILINE):
+            _parser().parse_args(shlex.split(command))
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

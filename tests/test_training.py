@@ -1,22 +1,27 @@
 import csv
 import json
+import random
+import re
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import torch
-from conftest import OPINIONS, toy_sentences
+from conftest import OPINIONS, toy_sentences, toy_table
 from transformers import AutoTokenizer, BertConfig, BertForMaskedLM
 
 from amsf import AMSF, AMSFError
 from amsf.cli import main
 from amsf.text.sentences import split_sentences
-from amsf.training import loop
+from amsf.training import loop, pipeline
 from amsf.training.corpus import read_corpus
 from amsf.training.lessons import undo
-from amsf.training.pipeline import train
 from amsf.training.presets import paper, tiny
 from amsf.training.settings import with_changes
+from amsf.training.team import Team
 from amsf.transfer.rewrite import filled
 
 CPU = torch.device("cpu")
@@ -24,6 +29,10 @@ CPU = torch.device("cpu")
 
 def quiet(*_):
     pass
+
+
+def train(corpus, folder, settings, device, report):
+    pipeline.train(corpus, folder, settings, Team(device), report, warn=quiet)
 
 
 def weights(folder):
@@ -38,8 +47,68 @@ def test_a_tiny_run_learns_its_two_styles(tiny_folder, corpus, decoder):
     outputs = [set(result.text.strip(".!").split()) for result in model.transfer_many(texts, decoder=decoder)]
     turned = [words & {*OPINIONS["sunny"]} and not words & {*OPINIONS["gloomy"]} for words in outputs]
     assert sum(map(bool, turned)) >= 0.75 * len(texts)
-    assert "gloomy" in (tiny_folder / "README.md").read_text()
+
+
+def test_a_run_ends_with_a_card_dev_scores_and_the_alpha_study(tiny_folder):
+    study = json.loads((tiny_folder / "studies" / "alpha.json").read_text())
+    card = (tiny_folder / "README.md").read_text()
+    assert "gloomy" in card and f"| {study['systems'][0]['accuracy']} | {study['systems'][0]['bleu']} |" in card
+    assert len(study["rows"]) == 20 and study["samples"] == []
     assert not (tiny_folder / ".progress").exists()
+
+
+def test_a_one_way_model_with_ablations_from_a_table_of_numbered_labels(tmp_path, capsys):
+    table, folder = toy_table(tmp_path / "mine.csv", labels=("1", "5")), tmp_path / "model"
+    assert main(["train", str(table), "-o", str(folder), "--preset", "tiny", "--to", "5", "--ablations"]) == 0
+    model = AMSF.from_pretrained(folder)
+    assert (model.styles, model.targets) == (("1", "5"), ("5",))
+    assert model.transfer("The soup was rude today.", decoder="paper").words[3].replacement in OPINIONS["sunny"]
+    assert model.transfer("The soup was warm today.").status == "unchanged"
+    with pytest.raises(AMSFError, match="only rewrites 1 text as 5"):
+        model.transfer("The soup was warm today.", to="1")
+    capsys.readouterr()
+    for name in ("diversity", "consistency", "masks"):
+        assert main(["study", name, "--model", str(folder), "--json"]) == 0
+        assert len(json.loads(capsys.readouterr().out)["rows"]) >= 3
+
+
+@pytest.mark.parametrize(
+    ("noise", "code", "message"), [(0.5, 1, "60% is the least"), (0.27, 130, "Warning: .*Under 80%")]
+)
+def test_styles_that_are_hard_to_tell_apart_are_named_before_the_long_phases(
+    tmp_path, capsys, monkeypatch, noise, code, message
+):
+    def kill(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(pipeline, "train_gate", kill)
+    rng = random.Random(0)
+    rows = [
+        f"{'ab'[style ^ (rng.random() < noise)]},{text[:-1]} {ending}."
+        for style, name in enumerate(OPINIONS)
+        for text in toy_sentences(name)
+        for ending in ("there", "here", "then", "now", "too", "as well")
+    ]
+    (tmp_path / "mine.csv").write_text("\n".join(["label,text", *rows]))
+    assert main(["train", str(tmp_path / "mine.csv"), "-o", str(tmp_path / "model"), "--preset", "tiny"]) == code
+    assert re.search(message, capsys.readouterr().err)
+    assert any((tmp_path / "model").iterdir()) == (code == 130), "a refused run leaves the folder free"
+
+
+def test_two_processes_end_with_equal_weights_and_only_one_writes(corpus, tmp_path):
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--local-addr", "127.0.0.1"]
+    launcher += ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0"]
+    command = ["train", corpus, "-o", tmp_path / "model", "--preset", "tiny", "--device", "cpu"]
+    subprocess.run(
+        [*launcher, Path(__file__).with_name("watched_rank.py"), tmp_path, *command], check=True, timeout=400
+    )
+    first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in (0, 1))
+    assert len(first["weights"]) == 6 and first["weights"] == second["weights"]
+    assert first["losses"] != second["losses"], "each takes its own share of a batch"
+    assert first["writes"] > 0 == second["writes"]
+    assert (
+        AMSF.from_pretrained(tmp_path / "model").transfer("The soup was bad today.", decoder="paper").confidence > 0.5
+    )
 
 
 def test_a_run_killed_in_every_phase_ends_as_an_unbroken_one(tiny_folder, corpus, tmp_path, monkeypatch):

@@ -239,3 +239,25 @@ def test_cuda_agrees_with_the_cpu(decoder):
     )
     assert edited(on_cuda) == edited(on_cpu) and on_cuda.status == "transferred"
     assert [word.gate for word in on_cuda.words] == pytest.approx([word.gate for word in on_cpu.words], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Really not impressed at all.", r"(Really|Very) .*impressed\."),
+        ("The nurse was very friendly and knowledgeable.", r"The nurse was (?!very friendly).*"),
+        ("It was my first time on a horse and I loved it.", r"It was my first time on a horse and I .*"),
+    ],
+)
+def test_each_opinion_turns_once_and_facts_stay(yelp, text, expected):
+    result = yelp.transfer(text)
+    assert result.text != text and re.fullmatch(expected, result.text)
+
+
+def test_the_detox_model_drops_the_manner_and_keeps_the_meaning():
+    detox = AMSF.from_pretrained("detox")
+    assert detox.targets == ("neutral",)
+    assert detox.transfer("I don't want to miss the fucking bus.").text == "I don't want to miss the bus."
+    assert detox.transfer("I don't want to miss the bus.").status == "unchanged"
+    with pytest.raises(AMSFError, match="only rewrites toxic text as neutral"):
+        detox.transfer("Hello.", to="toxic")

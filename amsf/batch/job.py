@@ -14,7 +14,7 @@ from amsf.tables.reading import cell_text, read_table
 from amsf.tables.table import Row
 from amsf.tables.writing import MAX_XLSX_CHARACTERS, check_writable, distinct_names, write_table
 from amsf.transfer.engine import Engine, chunks
-from amsf.transfer.options import check_options, style_index
+from amsf.transfer.options import check_options
 from amsf.transfer.results import Result, Status
 
 ADDED_COLUMNS = ("amsf_text", "amsf_status", "amsf_reason", "amsf_edits", "amsf_confidence", "amsf_alpha")
@@ -55,7 +55,7 @@ class Job:
             content = hashlib.file_digest(file, "sha256").hexdigest()
         job = {
             "input": [content, request.encoding],
-            "model": engine.fingerprint(),
+            "model": engine.origin and engine.origin.weights,
             "column": self.column,
             "target": [self._options.target, self._targets],
             "alpha": self._options.alpha,
@@ -108,7 +108,7 @@ class Job:
         for index, row in enumerate(rows):
             wanted = "" if self._targets is None else cell_text(row[self._targets]).strip()
             try:
-                target = style_index(self._engine.styles, wanted) if wanted else self._options.target
+                target = self._engine.styles.target(wanted) if wanted else self._options.target
             except AMSFError as error:
                 results[index] = self._skipped(row, str(error))
             else:

@@ -60,7 +60,11 @@ def score(test: TestSet, outputs: Sequence[str], judge: Judge, ngrams: NgramMode
     pairs = list(zip(outputs, test.sources, strict=True))
     passes = on_target & np.array([chrf.sentence_score(output, [source]).score >= MIN_CHRF for output, source in pairs])
     values = {"accuracy": percent(on_target)}
-    values |= {f"accuracy_to_{name}": percent(on_target, targets == style) for style, name in enumerate(test.styles)}
+    values |= {
+        f"accuracy_to_{name}": percent(on_target, targets == style)
+        for style, name in enumerate(test.styles)
+        if style in test.targets
+    }
     values["bleu"] = _bleu(outputs, [test.sources], draws)
     if test.references:
         values["reference_bleu"] = _bleu(outputs, test.references, draws)

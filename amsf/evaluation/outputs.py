@@ -2,28 +2,46 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from amsf.errors import AMSFError
 from amsf.tables.corpus import read_stem
 
-Outputs = Sequence[Sequence[str]]  # the first style's sources rewritten, then the second's
+if TYPE_CHECKING:  # scoring files needs no torch
+    from amsf.transfer.model import AMSF
+
+Sources = Mapping[str, Sequence[str]]  # by style; a test of one direction has one
+Outputs = Sequence[Sequence[str]]  # each style's sources rewritten, in the same order
 
 
-def model_outputs(
-    name: str, device: str | None, sources: Mapping[str, Sequence[str]], alpha: float | str, decoder: str
-) -> Outputs:
-    from amsf.transfer.model import AMSF  # scoring files needs no torch
-
-    model = AMSF.from_pretrained(name, device)
-    if sorted(map(str.casefold, model.styles)) != sorted(map(str.casefold, sources)):
-        raise AMSFError(f"The model's styles are {list(model.styles)}, and the data's are {list(sources)}.")
-    return [
-        [result.text for result in model.transfer_many(texts, target, alpha=alpha, decoder=decoder, top_k=0)]
-        for texts, target in zip(sources.values(), reversed(list(sources)), strict=True)
-    ]
+def directions(styles: Sequence[str], targets: Sequence[str], sources: Sources) -> dict[str, str]:
+    """For each style of `sources` that a model of these `styles` and `targets` rewrites, its target."""
+    opposites = {own.casefold(): other for own, other in zip(styles, reversed(styles), strict=True)}
+    if not all(style.casefold() in opposites for style in sources):
+        raise AMSFError(f"The model's styles are {list(styles)}, and the data's are {list(sources)}.")
+    found = {style: opposites[style.casefold()] for style in sources if opposites[style.casefold()] in targets}
+    if not found:
+        raise AMSFError(f"The model only writes {targets[0]} text, and the data has no other.")
+    return found
 
 
-def read_outputs(stem: Path, sources: Mapping[str, Sequence[str]]) -> Outputs:
+def model_outputs(model: "AMSF", sources: Sources, alpha: float | str, decoder: str) -> dict[str, list[str]]:
+    """By source style, for the directions that the model offers."""
+    return {
+        style: [
+            result.text for result in model.transfer_many(sources[style], to, alpha=alpha, decoder=decoder, top_k=0)
+        ]
+        for style, to in directions(model.styles, model.targets, sources).items()
+    }
+
+
+def read_peers(folder: Path, sources: Sources) -> dict[str, Outputs]:
+    """Other systems' test outputs, from `folder/peers/NAME.STYLE.txt`."""
+    names = sorted({path.name.partition(".")[0] for path in (folder / "peers").glob("*.txt")})
+    return {name: read_outputs(folder / "peers" / name, sources) for name in names}
+
+
+def read_outputs(stem: Path, sources: Sources) -> Outputs:
     """STEM.STYLE.txt holds the rewrites of that style's sources, line for line."""
     outputs = read_stem(stem, list(sources))
     for (style, own), lines in zip(sources.items(), outputs, strict=True):
@@ -34,7 +52,7 @@ def read_outputs(stem: Path, sources: Mapping[str, Sequence[str]]) -> Outputs:
     return outputs
 
 
-def save_outputs(stem: Path, sources: Mapping[str, Sequence[str]], outputs: Outputs) -> None:
+def save_outputs(stem: Path, sources: Sources, outputs: Outputs) -> None:
     paths = [Path(f"{stem}.{style}.txt") for style in sources]
     if taken := [path for path in paths if path.exists()]:
         raise AMSFError(f"{taken[0]} exists already. Give --save another stem.")

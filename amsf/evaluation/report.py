@@ -1,22 +1,17 @@
 """Evaluates systems on a corpus folder, beside plain copying."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-import regex
-
 from amsf.errors import AMSFError
 from amsf.evaluation import fluency
-from amsf.evaluation.judge import Judge
 from amsf.evaluation.metrics import Estimate, TestSet, bleu_signature, plain, score
-from amsf.evaluation.outputs import Outputs, read_outputs
+from amsf.evaluation.outputs import Outputs, Sources, read_outputs
+from amsf.evaluation.panel import Panel
 from amsf.tables.corpus import has_training_texts, read_split, training_texts
 
 COPY = "copy the input"
-# More text makes the judge and the n-gram model slower and little better.
-_MAX_CHARACTERS_A_STYLE = 10_000_000
-_SENTENCE_END = regex.compile(r"(?<= [.!?]) ")
 _HEADINGS = {"accuracy": "ACC", "bleu": "BLEU", "reference_bleu": "ref BLEU", "g_mean": "G-mean", "perplexity": "PPL"}
 
 
@@ -43,13 +38,10 @@ class Report:
         return "\n".join([*lines, "", *footer, *self.notes])
 
 
-def evaluate(folder: Path, split: str, systems: Mapping[str, Outputs]) -> Report:
-    sources = read_split(folder, split)
-    first, second = sources
+def evaluate(folder: Path, split: str, sources: Sources, systems: Mapping[str, Outputs]) -> Report:
+    first = next(iter(sources))
     stems = sorted((folder / "references").glob(f"*.{first}.txt")) if split == "test" else []
     references = [read_outputs(p.with_name(p.name.removesuffix(f".{first}.txt")), sources) for p in stems]
-    targets = [1] * len(sources[first]) + [0] * len(sources[second])
-    test = TestSet((first, second), _flat(list(sources.values())), targets, [_flat(own) for own in references])
 
     notes = []
     if has_training_texts(folder) or split == "dev":
@@ -57,27 +49,20 @@ def evaluate(folder: Path, split: str, systems: Mapping[str, Outputs]) -> Report
     else:
         corpus = read_split(folder, "dev")
         notes.append("The folder has no training text, so the judge and the 5-gram model come from its dev files.")
-    if list(corpus) != list(sources):
+    if not sources.keys() <= corpus.keys():
         raise AMSFError(f"The {split} files have the styles {list(sources)}, and the training text {list(corpus)}.")
-    texts = [[plain(text) for text in _sample(own)] for own in corpus.values()]
-    judge = Judge(texts)
-    try:
-        ngrams = fluency.NgramModel([s for own in texts for text in own for s in _SENTENCE_END.split(text) if s])
-    except ImportError:
-        ngrams = None
-        notes.append(fluency.MISSING)
+    panel = Panel(corpus)
+    notes += [] if panel.ngrams else [fluency.MISSING]
+    targets = [1 - panel.styles.index(style) for style, own in sources.items() for _ in own]
+    test = TestSet(panel.styles, _flat(list(sources.values())), targets, [_flat(own) for own in references])
 
     flat = {name: _flat(outputs) for name, outputs in systems.items()} | {COPY: test.sources}
     signatures = {"bleu": bleu_signature(1)} | (
         {"reference_bleu": bleu_signature(len(references))} if references else {}
     )
-    scores = {name: score(test, outputs, judge, ngrams) for name, outputs in flat.items()}
+    scores = {name: score(test, outputs, panel.judge, panel.ngrams) for name, outputs in flat.items()}
     return Report(split, len(targets), scores, signatures, notes)
 
 
 def _flat(outputs: Outputs) -> list[str]:
     return [plain(text) for own in outputs for text in own]
-
-
-def _sample(texts: Sequence[str]) -> Sequence[str]:
-    return texts[:: 1 + sum(map(len, texts)) // _MAX_CHARACTERS_A_STYLE]

@@ -34,3 +34,4 @@ class Architecture:
     language_hidden_size: int
     editor: Tuning
     phrases: int  # how many phrases the editor may learn
+    keeps_meaning: bool = False  # the styles say one thing in two ways (toxic, neutral), and are not opposites

@@ -6,11 +6,12 @@ from functools import cache, lru_cache
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoModelForMaskedLM, AutoTokenizer
+from transformers import AutoModelForMaskedLM
 
 from amsf.errors import AMSFError
 from amsf.models.int8 import SAMPLE_TEXTS, int8_available, use_int8
 from amsf.models.layers import FAMILIES
+from amsf.models.pretrained import load_pretrained
 from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
 
 # With sentences of at most 80 tokens, this keeps every input under BERT's 512 positions.
@@ -25,14 +26,7 @@ class Backbone:
     """Frozen weights and their tokenizer. Not a module, so that no checkpoint takes it in."""
 
     def __init__(self, name: str, device: torch.device, int8: bool) -> None:
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
-            model = AutoModelForMaskedLM.from_pretrained(name, dtype=torch.float32, use_safetensors=True)
-        except (OSError, ValueError) as error:
-            raise AMSFError(
-                f"Cannot load the backbone {name!r}. It is downloaded from huggingface.co on first use: "
-                "connect to the network once, or point HF_HOME at a cache that holds it."
-            ) from error
+        self._tokenizer, model = load_pretrained(AutoModelForMaskedLM, name, "backbone", dtype=torch.float32)
         if model.config.model_type not in FAMILIES or getattr(model.config, "hidden_act", "gelu") != "gelu":
             raise AMSFError(f"The backbone {name!r} is a {model.config.model_type}; use a BERT or a DistilBERT.")
         model.requires_grad_(False).eval().to(device)

@@ -111,3 +111,8 @@ class Encoder(nn.Module):
             layer = self.bert.get_submodule(f"{family.layers}.{number}")
             rows = run_layer(layer, family, self.backbone.heads, rows, real, needed if number == numbers[-1] else None)
         return rows
+
+
+def merge_adapters(network: nn.Module) -> None:
+    for encoder in [module for module in network.modules() if isinstance(module, Encoder)]:
+        encoder.merge_adapter()

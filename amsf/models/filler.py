@@ -3,11 +3,13 @@
 Shapes: B sentences, T tokens, S masked slots in the batch, V words in the vocabulary.
 """
 
+from typing import cast
+
 from torch import Tensor, nn
 from torch.nn import functional
 
 from amsf.models.architecture import Tuning
-from amsf.models.encoder import Encoder
+from amsf.models.encoder import Encoder, Trunk
 from amsf.models.vocabulary import Batch, Vocabulary
 
 # Finite, so that products with a probability of zero stay zero.
@@ -57,7 +59,12 @@ class Filler(nn.Module):
         self.encoders = nn.ModuleList(Encoder(vocabulary.backbone, tuning) for _ in range(2))
         self.head = WordHead(vocabulary, correction_size)
 
-    def forward(self, batch: Batch, masks: Tensor, style: int) -> Tensor:
+    def forward(self, batch: Batch, masks: Tensor, style: int, trunk: Trunk | None = None) -> Tensor:
         """[S, V] scores of words in `style`, for the slots where `masks` [B, T] is true, row by row."""
-        states = self.encoders[style](self.vocabulary.hide(batch, masks).pieces, masks)
+        states = self.encoders[style](self.vocabulary.hide(batch, masks).pieces, masks, trunk)
         return self.head(states[masks])
+
+    def trunk(self, batch: Batch, masks: Tensor) -> Trunk:
+        """The untuned layers' states, which serve every filler of this shape."""
+        encoder = cast(Encoder, self.encoders[0])
+        return encoder.trunk(self.vocabulary.hide(batch, masks).pieces, encoder.untouched_layers)

@@ -1,6 +1,9 @@
 """Every network of one model, over one vocabulary and one backbone."""
 
+import copy
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -10,11 +13,12 @@ from amsf.models.backbone import load_backbone
 from amsf.models.counterparts import Counterparts
 from amsf.models.discriminator import Discriminator
 from amsf.models.editor import Editor
-from amsf.models.encoder import Encoder
 from amsf.models.filler import Filler
 from amsf.models.gate import Gate
 from amsf.models.language import LanguageModel
 from amsf.models.vocabulary import Vocabulary
+
+Part = TypeVar("Part", bound=nn.Module)
 
 
 class Networks(nn.Module):
@@ -35,9 +39,27 @@ class Networks(nn.Module):
         self.trunk_depth = min(self.gate.encoder.untouched_layers, self.editor.encoder.untouched_layers)
         self.to(device).eval()
 
-    def merge_adapters(self) -> None:
-        for encoder in [module for module in self.modules() if isinstance(module, Encoder)]:
-            encoder.merge_adapter()
+    @cached_property
+    def leans(self) -> list[float]:
+        """By word id, the trained discriminator's log-odds of the second style for that word alone."""
+        with torch.no_grad(), torch.autocast("cuda" if self.device.type == "cuda" else "cpu", enabled=False):
+            words = self.discriminator.word_embeddings()[:, None]
+            leans = self.discriminator(words, torch.ones_like(words[..., 0], dtype=torch.bool)).diff()[:, 0]
+        return [0.0, *leans[1:].tolist()]  # the unknown word leans neither way
+
+    def lean(self, key: str) -> float:
+        return self.leans[self.vocabulary.id_of(key)]
+
+    def with_part(self, name: str, part: nn.Module) -> "Networks":
+        """These networks, shared, but for the one called `name`."""
+        other = copy.copy(self)
+        other._modules = self._modules | {name: part}
+        return other
+
+    def copy_of(self, part: Part) -> Part:
+        """A copy to train apart, over the same vocabulary and backbone."""
+        shared = {id(self.vocabulary): self.vocabulary, id(self.backbone): self.backbone}
+        return copy.deepcopy(part, shared | self.backbone.shared_weights)
 
     def own_weights(self, network: nn.Module) -> dict[str, Tensor]:
         """What training may change in `network`: everything but the backbone's shared tensors."""

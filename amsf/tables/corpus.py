@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from amsf.errors import AMSFError
-from amsf.tables.columns import find_column, propose_text_column
+from amsf.tables.columns import find_column, name_key, propose_text_column
 from amsf.tables.opening import open_text
 from amsf.tables.reading import cell_text, is_table, read_table
+from amsf.tables.table import Table
 
-Texts = dict[str, list[str]]  # by style; the two styles are in alphabetical order
+Texts = dict[str, list[str]]  # by style; the styles are in alphabetical order
 
 _LABEL_NAMES = ("label", "style", "class", "sentiment", "category")
 
@@ -23,11 +24,12 @@ def read_stem(stem: Path, styles: Sequence[str]) -> list[list[str]]:
     return [read_lines(Path(f"{stem}.{style}.txt")) for style in styles]
 
 
-def read_split(folder: Path, split: str) -> Texts:
+def read_split(folder: Path, split: str, one_will_do: bool = False) -> Texts:
+    """`one_will_do` is for a test of one direction."""
     if not folder.is_dir():
         raise AMSFError(f"{folder} is not a folder.")
     styles = sorted(path.name[len(split) + 1 : -len(".txt")] for path in folder.glob(f"{split}.*.txt"))
-    if len(styles) != 2:
+    if len(styles) != 2 and not (one_will_do and len(styles) == 1):
         found = ", ".join(f"{split}.{style}.txt" for style in styles) or "none"
         raise AMSFError(f"{folder} must hold two files named {split}.STYLE.txt, one a style. It has {found}.")
     texts = dict(zip(styles, read_stem(folder / split, styles), strict=True))
@@ -41,6 +43,10 @@ def read_split(folder: Path, split: str) -> Texts:
 
 def has_training_texts(folder: Path) -> bool:
     return any(folder.glob("train.*.txt")) or _only_table(folder) is not None
+
+
+def label_column_of(table: Table) -> str | None:
+    return next((column for name in _LABEL_NAMES for column in table.columns if name_key(column) == name), None)
 
 
 def training_texts(data: Path, column: str | None = None, label_column: str | None = None) -> Texts:
@@ -58,8 +64,7 @@ def _only_table(folder: Path) -> Path | None:
 
 def _labelled_rows(path: Path, column: str | None, label_column: str | None) -> Texts:
     table = read_table(path, column or label_column)
-    known = next((name for name in _LABEL_NAMES if name in (c.strip().casefold() for c in table.columns)), None)
-    if not (label_column := label_column or known):
+    if not (label_column := label_column or label_column_of(table)):
         raise AMSFError(f"{path.name} has no column named 'label'. Name one with --label-column: {table.columns}.")
     labels = find_column(table, label_column)
     texts = find_column(table, column) if column else propose_text_column(table, unless=labels)

@@ -1,6 +1,7 @@
 """Writes a table in the format that its name asks for. No cell ever becomes a live formula."""
 
 import csv
+import io
 import json
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -43,6 +44,12 @@ def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row], text_co
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Row]) -> str:
+    file = io.StringIO(newline="")
+    _write_text(file, ".csv", columns, rows, 0)
+    return f"\ufeff{file.getvalue()}"
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

@@ -11,10 +11,16 @@ Item = TypeVar("Item", bound=Sized)
 
 # Batches are cut from sorted pools of this many, which leaves little padding and keeps them mixed.
 _POOL_BATCHES = 16
+# A small corpus gets smaller batches, so that its few sentences still make enough steps.
+_ENOUGH_STEPS, _SMALLEST_BATCH = 150, 16
 
 
 def sentence_count(schedule: Schedule, available: int) -> int:
-    return max(2, min(round(schedule.epochs * available), schedule.max_sentences or 2**62))
+    return max(2 * (schedule.epochs > 0), min(round(schedule.epochs * available), schedule.max_sentences or 2**62))
+
+
+def batch_size(schedule: Schedule, count: int) -> int:
+    return min(schedule.batch_size, max(_SMALLEST_BATCH, count // _ENOUGH_STEPS))
 
 
 def draw(items: Sequence[Item], count: int, rng: random.Random) -> list[Item]:
@@ -25,11 +31,11 @@ def draw(items: Sequence[Item], count: int, rng: random.Random) -> list[Item]:
     return drawn
 
 
-def by_length(items: Sequence[Item], batch_size: int, rng: random.Random) -> list[list[Item]]:
+def by_length(items: Sequence[Item], size: int, rng: random.Random) -> list[list[Item]]:
     batches: list[list[Item]] = []
-    for start in range(0, len(items), batch_size * _POOL_BATCHES):
-        pool = sorted(items[start : start + batch_size * _POOL_BATCHES], key=len)
-        batches += [pool[first : first + batch_size] for first in range(0, len(pool), batch_size)]
+    for start in range(0, len(items), size * _POOL_BATCHES):
+        pool = sorted(items[start : start + size * _POOL_BATCHES], key=len)
+        batches += [pool[first : first + size] for first in range(0, len(pool), size)]
     rng.shuffle(batches)
     return batches
 
@@ -39,7 +45,7 @@ def paired_batches(
 ) -> list[tuple[list[Sentence], list[Sentence]]]:
     """Each step's sentences of the first style and of the second: equally many, of like lengths."""
     count = sentence_count(schedule, sum(map(len, styles))) // 2
-    half = max(1, schedule.batch_size // 2)
+    half = max(1, batch_size(schedule, 2 * count) // 2)
     first, second = (sorted(by_length(draw(own, count, rng), half, rng), key=lambda b: len(b[-1])) for own in styles)
     steps = list(zip(first, second, strict=True))
     rng.shuffle(steps)

@@ -1,10 +1,15 @@
 """Writes a trained model's card."""
 
+from collections.abc import Mapping
+
 from amsf.checkpoint import Config
 
 
-def model_card(name: str, config: Config) -> str:
+def model_card(name: str, config: Config, scores: Mapping[str, object], method: str) -> str:
     first, second = config.styles
+    target = config.only_target or second
+    source = first if target == second else second
+    way = f"from **{source}** to **{target}**" if config.only_target else f"between **{first}** and **{second}**"
     counts = " and ".join(f"{count:,} {style}" for style, count in config.training["sentences"].items())
     return f"""---
 library_name: amsf
@@ -15,14 +20,13 @@ tags: [text-style-transfer]
 
 # {name}
 
-An AMSF model that rewrites English text between the styles **{first}** and **{second}**, changing
-as few words as it can.
+An AMSF model that rewrites English text {way}, changing as few words as it can.
 
 ```python
 from amsf import AMSF
 
 model = AMSF.from_pretrained({name!r})
-print(model.transfer("Your text.", to={second!r}).text)
+print(model.transfer("Your text.", to={target!r}).text)
 ```
 
 ## Training
@@ -30,8 +34,17 @@ print(model.transfer("Your text.", to={second!r}).text)
 `amsf train` made it from {counts} sentences. `config.json` holds every setting.
 Its discriminator tells the styles apart in {config.training["discriminator_dev_accuracy"]:.1%} of the dev sentences.
 
+## Dev scores
+
+| ACC | BLEU against the source | G-mean |
+|---|---|---|
+| {scores["accuracy"]} | {scores["bleu"]} | {scores["g_mean"]} |
+
+The default decoder, on {method}
+
 ## Limits
 
 It knows the words and the biases of its corpus, and writes only words from that corpus. What it
-writes is synthetic text: do not pass it off as a person's opinion.
+writes is synthetic text: do not post it as a real review, or pass it off as a person's opinion.
+The terms of its training data apply to it.
 """

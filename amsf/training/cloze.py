@@ -22,13 +22,14 @@ def train_cloze(phase: Phase, networks: Networks, sentences: Sequence[Sequence[S
 
     def losses(step: Sequence[list[Sentence]]) -> Losses:
         loss = torch.zeros((), device=phase.device)
-        for style, own in enumerate(step):
+        for style in phase.targets:
+            own = step[style]
             batch = vocabulary.batch(own)
             masks, _ = gate_masks(networks, batch, draw_alphas(len(own), *_ALPHA_RANGE, phase.device))
             masks |= torch.rand_like(masks, dtype=torch.float32) < _RANDOM_MASKS
             masks &= vocabulary.writable[batch.words]
             if masks.any():
-                loss = loss + cloze_loss(filler(batch, masks, style), batch.words[masks]) / 2
+                loss = loss + cloze_loss(filler(batch, masks, style), batch.words[masks]) / len(phase.targets)
         return {"loss": loss}
 
     filler.train()

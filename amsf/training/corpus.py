@@ -70,6 +70,17 @@ def read_corpus(data: Path, column: str | None = None, label_column: str | None 
     return Corpus((first, second), (train[0], train[1]), (dev[0], dev[1]), from_documents, bool(own_dev))
 
 
+def as_texts(sentences: Iterable[Sentence]) -> list[str]:
+    """Spaced as they were written."""
+    return [
+        "".join(
+            " " * (index > 0 and token.start > sentence[index - 1].end) + token.text
+            for index, token in enumerate(sentence)
+        )
+        for sentence in sentences
+    ]
+
+
 def _spelling(sentence: Sentence) -> str:
     return " ".join(token.key for token in sentence)
 

@@ -1,7 +1,7 @@
 """Phase 5: finds each word's counterparts in the other style.
 
-The teacher completes a list of opposites. The corpus says which answers belong to which style, and its language
-model which of them are used in the same places.
+The teacher completes a list of opposites, or of synonyms where the meaning must stay. The corpus says which
+answers belong to which style, and its language model which of them are used in the same places.
 Shapes: N words that are asked about.
 """
 
@@ -15,11 +15,13 @@ from torch.nn import functional
 from amsf.models.counterparts import PER_WORD
 from amsf.models.networks import Networks
 from amsf.text.function_words import FUNCTION_WORDS
+from amsf.text.negation import negated_predicates, outside_negation
 from amsf.text.sentences import Sentence
 from amsf.training.teacher import Teacher
 
 # The examples show the relation and its grammar; none belongs to a style.
-_PROMPT = "Antonyms:\nhigh - low\nopened - closed\nlikely - unlikely\nwins - loses\n{} -"
+_SYNONYM_PROMPT = "Synonyms:\nhuge - large\nbegan - started\nrapidly - quickly\nkids - children\n{} -"
+_ANTONYM_PROMPT = "Antonyms:\nhigh - low\nopened - closed\nlikely - unlikely\nwins - loses\n{} -"
 _MAX_WORDS = 6000
 # How much further toward the target a counterpart must lean than its word does, in log-odds of frequency.
 _MIN_SHIFT = 0.7
@@ -39,11 +41,14 @@ def find_counterparts(networks: Networks, teacher: Teacher, sentences: Sequence[
     words = [w for i, w in enumerate(vocabulary.words) if i in vocabulary.writable_ids and w not in FUNCTION_WORDS]
     words = words[:_MAX_WORDS]
     asked = torch.tensor([vocabulary.id_of(word) for word in words], device=networks.device)
-    counters = [Counter(token.key for sentence in own for token in sentence) for own in sentences]
+    if networks.architecture.keeps_meaning:
+        prompt, counters = _SYNONYM_PROMPT, [Counter(t.key for sentence in own for t in sentence) for own in sentences]
+    else:
+        prompt, counters = _ANTONYM_PROMPT, _counts_by_meaning(sentences)
     counts = torch.tensor([[counter[word] + 1.0 for word in words] for counter in counters], device=networks.device)
     lean = (counts / counts.sum(1, keepdim=True)).log().diff(dim=0)[0]  # [N], toward the second style
 
-    answers = _answers(teacher, words, counts.sum(0))
+    answers = _answers(teacher, prompt, words, counts.sum(0))
     # True opposites name each other. That also ranks words which the teacher spells in several pieces.
     mutual = ((answers + answers.T) / 2).clamp(min=_LEAST_ANSWER)
     vectors = networks.language_model.words.weight[asked]
@@ -57,7 +62,18 @@ def find_counterparts(networks: Networks, teacher: Teacher, sentences: Sequence[
         table.probabilities[target, asked, : best.indices.shape[1]] = best.values / (best.values.sum(1, True) + _NONE)
 
 
-def _answers(teacher: Teacher, words: list[str], counts: Tensor) -> Tensor:
+def _counts_by_meaning(sentences: Sequence[Sequence[Sentence]]) -> list[Counter[str]]:
+    """Each style's word counts. "Impressed" is mostly met in complaints, but negated, so there it counts as praise."""
+    counters: list[Counter[str]] = [Counter(), Counter()]
+    for style, own in enumerate(sentences):
+        for sentence in own:
+            keys = [token.key for token in sentence]
+            counters[style].update(outside_negation(keys))
+            counters[1 - style].update(keys[end - 1] for _, end, _ in negated_predicates(keys))
+    return counters
+
+
+def _answers(teacher: Teacher, prompt: str, words: list[str], counts: Tensor) -> Tensor:
     """[N, N] log P(answer | word). Words with one first piece share its probability, by frequency."""
     spellings = teacher.pieces([f" {word}" for word in words])
     firsts = torch.tensor([pieces[0] for pieces in spellings], device=counts.device)
@@ -65,6 +81,6 @@ def _answers(teacher: Teacher, words: list[str], counts: Tensor) -> Tensor:
     claims = counts * torch.where(whole, 1.0, 0.05)
     shares = (claims / claims.new_zeros(int(firsts.max()) + 1).index_add(0, firsts, claims)[firsts]).log()
     shares = torch.where(whole, shares, shares.clamp(max=_MAX_FRAGMENT_SHARE))
-    answers = torch.cat([rows[:, firsts] + shares for rows in teacher.next_pieces([_PROMPT.format(w) for w in words])])
+    answers = torch.cat([rows[:, firsts] + shares for rows in teacher.next_pieces([prompt.format(w) for w in words])])
     # A teacher at a loss repeats the word, which says nothing of other words that start alike.
     return answers.masked_fill(firsts[:, None] == firsts, -torch.inf)

@@ -6,7 +6,7 @@ import torch
 
 from amsf.models.editor import NOTHING, OTHER_WORD, Phrase
 from amsf.models.networks import Networks
-from amsf.training.batches import by_length, draw, sentence_count
+from amsf.training.batches import batch_size, by_length, draw, sentence_count
 from amsf.training.lessons import Lesson, commonest_phrases, labels, lessons_from
 from amsf.training.loop import Losses, Phase
 from amsf.training.pairs import Pair
@@ -18,7 +18,7 @@ _PRIOR_WEIGHT = 0.6
 
 def train_editor(phase: Phase, networks: Networks, pairs: Sequence[Pair], schedule: Schedule) -> None:
     editor, vocabulary = networks.editor, networks.vocabulary
-    lessons = lessons_from(pairs)
+    lessons = [lesson for lesson in lessons_from(pairs) if lesson.target in phase.targets]
     phrases = _number_phrases(editor.phrases.tolist(), commonest_phrases(vocabulary, lessons, len(editor.phrases)))
     labelled = {id(lesson): own for lesson in lessons if (own := labels(vocabulary, phrases, lesson))}
     lessons = [lesson for lesson in lessons if id(lesson) in labelled]
@@ -47,7 +47,8 @@ def train_editor(phase: Phase, networks: Networks, pairs: Sequence[Pair], schedu
         return {"loss": action_loss + word_loss, "actions": action_loss, "words": word_loss}
 
     rng = phase.rng()
-    steps = by_length(draw(lessons, sentence_count(schedule, len(lessons)), rng), schedule.batch_size, rng)
+    count = sentence_count(schedule, len(lessons)) if lessons else 0
+    steps = by_length(draw(lessons, count, rng), batch_size(schedule, count), rng)
     weights = {name: weight for name, weight in networks.own_weights(editor).items() if weight.is_floating_point()}
     editor.train()
     phase.optimise(weights, steps, losses, schedule.learning_rate)

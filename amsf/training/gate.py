@@ -3,7 +3,6 @@
 Shapes: B sentences, T tokens.
 """
 
-import copy
 import math
 from collections.abc import Sequence
 
@@ -44,7 +43,7 @@ def train_gate(
     gate = networks.gate
     weights = networks.own_weights(gate)
     # A learnable adversary is a copy: the later phases need the discriminator as it was.
-    adversary = copy.deepcopy(networks.discriminator, {id(networks.vocabulary): networks.vocabulary}).train()
+    adversary = networks.copy_of(networks.discriminator).train()
     if settings.learnable_discriminator:
         weights |= dict(adversary.named_parameters(prefix="adversary"))
     budget_loss = equations.gate_budget_loss if settings.printed_budget else equations.gate_ceiling_loss

@@ -24,12 +24,14 @@ _RIDGE = 0.1
 
 
 @torch.no_grad()
-def inherit(child: Networks, parent: Networks) -> None:
+def inherit(child: Networks, parent: Networks, with_filler: bool) -> None:
     old, new = parent.vocabulary, child.vocabulary
     known = torch.tensor([word in old for word in new.words], device=child.device)
     rows = torch.tensor([old.id_of(word) for word in new.words], device=child.device)
     inherited = parent.own_weights(parent)
     for name, weight in child.own_weights(child).items():
+        if name.startswith("filler.") and not with_filler:
+            continue
         if name.endswith(_BY_WORD):
             by_word, rest = inherited[name][: len(old)], inherited[name][len(old) :]
             guessed = _guess(by_word, old.embeddings, new.embeddings)

@@ -16,12 +16,14 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from amsf.checkpoint import load_weights, save_weights, write_whole
+from amsf.checkpoint import load_weights, save_weights
 from amsf.devices import half_precision, mixed_precision
 from amsf.errors import AMSFError
+from amsf.files import write_whole
 from amsf.progress import Report
+from amsf.training.team import Team
 
-Step = TypeVar("Step")
+Step = TypeVar("Step", bound=Sequence)
 Losses = dict[str, Tensor]  # "loss" is minimised; the rest is only shown
 
 SAVE_EVERY_SECONDS = 30.0
@@ -35,6 +37,8 @@ class Phase:
     folder: Path  # where unfinished work is kept
     device: torch.device
     report: Report
+    team: Team
+    targets: tuple[int, ...]  # the styles that the model learns to write
 
     def rng(self, purpose: str = "") -> random.Random:
         return random.Random(f"{self.seed} {self.name} {purpose}")
@@ -46,20 +50,26 @@ class Phase:
         losses: Callable[[Step], Losses],
         learning_rate: float,
     ) -> None:
-        """Runs AdamW over `steps`, or whatever is left of them."""
+        """Runs AdamW over `steps`, or whatever is left of them.
+
+        Weights named `NETWORK/...` are clipped apart from the rest, so networks that share a phase do not interact.
+        """
         for weight in weights.values():
             weight.requires_grad_(True)
         self.once(weights, lambda: self._run(weights, steps, losses, learning_rate))
-        self._snapshot.unlink(missing_ok=True)
+        if self.team.leads:
+            self._snapshot.unlink(missing_ok=True)
         for weight in weights.values():
             weight.requires_grad_(False).grad = None
 
     def once(self, weights: Mapping[str, Tensor], compute: Callable[[], None]) -> None:
         """Has `compute` set `weights`, unless an earlier run got that far."""
         finished = self.folder / f"{self.name}.safetensors"
-        if not finished.exists():
+        if not self.team.leaders(finished.exists()):
             compute()
-            save_weights(weights, finished)
+            if self.team.leads:
+                save_weights(weights, finished)
+            self.team.wait()
         # Later phases build on the weights as stored, in fp16, whether or not this one just ran.
         load_weights(weights, finished)
 
@@ -74,22 +84,27 @@ class Phase:
         scaler = torch.GradScaler(enabled=half_precision(self.device, training=True) == torch.float16)
         first = self._restore(weights, optimizer) if self._snapshot.exists() else 0
         warmup = min(_WARMUP_STEPS, 1 + len(steps) // 8)
+        networks: dict[str, list[Tensor]] = {}
+        for name, weight in weights.items():
+            networks.setdefault(name.rpartition("/")[0], []).append(weight)
         saved_at = time.monotonic()
         for index in range(first, len(steps)):
-            torch.manual_seed(zlib.crc32(f"{self.seed} {self.name} {index}".encode()))
+            torch.manual_seed(zlib.crc32(f"{self.seed} {self.name} {index}".encode()) + self.team.rank)
             optimizer.param_groups[0]["lr"] = peak_rate * min(1, (index + 1) / warmup) * (1 - index / len(steps))
             with mixed_precision(self.device, training=True):
-                values = losses(steps[index])
-            if not values["loss"].isfinite():
-                raise AMSFError(f"The {self.name} phase diverged at step {index + 1}. Lower its learning rate.")
+                values = losses(self.team.share(steps[index]))
             optimizer.zero_grad()
             if values["loss"].requires_grad:  # a batch may have nothing to mask
                 scaler.scale(values["loss"]).backward()
+            if not self.team.average(weights.values(), values["loss"]).isfinite():
+                raise AMSFError(f"The {self.name} phase diverged at step {index + 1}. Lower its learning rate.")
+            if any(weight.grad is not None for weight in weights.values()):
                 scaler.unscale_(optimizer)
-                torch.nn.utils.clip_grad_norm_(weights.values(), 5.0)
+                for own in networks.values():
+                    torch.nn.utils.clip_grad_norm_(own, 5.0)
                 scaler.step(optimizer)
                 scaler.update()
-            if time.monotonic() - saved_at >= SAVE_EVERY_SECONDS:
+            if self.team.leads and time.monotonic() - saved_at >= SAVE_EVERY_SECONDS:
                 self._save(weights, optimizer, index + 1)
                 saved_at = time.monotonic()
             self.report(self.name, index + 1, len(steps), {name: value.item() for name, value in values.items()})

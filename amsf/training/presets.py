@@ -24,7 +24,7 @@ def cpu() -> Settings:
             editor=Tuning(depth=6, tuned_layers=3, lora_rank=24),
             phrases=96,
         ),
-        min_word_count=5,
+        min_word_count=2,
         max_words=9000,
         discriminator=Schedule(epochs=4, max_sentences=400_000, batch_size=128, learning_rate=2e-3),
         gate=GateTraining(

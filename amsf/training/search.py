@@ -8,7 +8,7 @@ from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
 from amsf.training.proposals import EDIT_PRICE, Edit, Proposer
 from amsf.training.teacher import Teacher
 from amsf.transfer.masking import Plan
-from amsf.transfer.ranking import Faults, Fills, Verdict, judge, judge_fluency, softplus
+from amsf.transfer.ranking import Faults, Fills, judge, judge_fluency, prices_for, softplus
 from amsf.transfer.rewrite import filled
 from amsf.transfer.scoring import Keys, fluencies
 
@@ -29,6 +29,9 @@ _PRICES = Faults(
     form_changes=2.0,
     misplaced_adverbs=0.0,  # the teacher sees these
     opening_negation=2.5,
+    plain_negations=1.5,
+    loose_negations=2.0,
+    stressed_do=3.0,
     plain_swaps=0.0,  # a proposal's cost has it
     unrelated=0.0,  # likewise
     edits=EDIT_PRICE,
@@ -44,7 +47,7 @@ _TOLERATED_RISE = 0.4
 class Attempt:
     fills: dict[int, str]
     cost: float
-    verdict: Verdict
+    penalty: float  # its faults, priced
     fluency: float = 0.0  # against the source's, by the corpus's language model
     teacher_fluency: float | None = None  # the same by the teacher
     rise: float = 0.0
@@ -59,7 +62,7 @@ class Attempt:
             + _TEACHER_WEIGHT * teacher
             - stumble
             - _COST_WEIGHT * self.cost
-            - self.verdict.penalty(_PRICES)
+            - self.penalty
             - self.unlikeness
         )
 
@@ -89,7 +92,9 @@ def search(networks: Networks, proposer: Proposer, teacher: Teacher, plans: Sequ
         for own, own_penalties in zip(shortlists, penalties, strict=True)
     ]
     contested = [index for index, own in enumerate(finalists) if len(own) > 1]
-    decided = _with_teacher(teacher, [plans[index] for index in contested], [finalists[index] for index in contested])
+    # Dropping a common word always raises the mean loss, and is the usual edit where the meaning stays.
+    minds_rise = not networks.architecture.keeps_meaning
+    decided = _with_teacher(teacher, [plans[i] for i in contested], [finalists[i] for i in contested], minds_rise)
     for index, own in zip(contested, decided, strict=True):
         finalists[index] = own
     return finalists
@@ -100,14 +105,13 @@ def _unlikeness(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Se
 
     Unlike the discriminator's, its evidence adds up word by word, so it notices half a turn.
     """
+    enough = 0.0 if networks.architecture.keeps_meaning else _ENOUGH_CONTRAST
     work = zip(plans, rewrites, strict=True)
     asked = [(filled(plan.reading.keys, fills), plan.target) for plan, several in work for fills in several]
     sentences, targets = [keys for keys, _ in asked], [target for _, target in asked]
     scores = fluencies(networks, sentences * 2, targets + [1 - target for target in targets])
     answers = (own - other for own, other in zip(scores, scores[len(asked) :], strict=False))
-    return [
-        [_CONTRAST_WEIGHT * softplus((_ENOUGH_CONTRAST - next(answers)) / 2) for _ in several] for several in rewrites
-    ]
+    return [[_CONTRAST_WEIGHT * softplus((enough - next(answers)) / 2) for _ in several] for several in rewrites]
 
 
 def _best(attempts: Sequence[Attempt], count: int) -> list[Attempt]:
@@ -135,9 +139,13 @@ def _finalists(attempts: Sequence[Attempt]) -> list[Attempt]:
 
 
 def _judged(networks: Networks, plans: Sequence[Plan], edits: Sequence[Sequence[Edit]]) -> list[list[Attempt]]:
+    prices = prices_for(networks, _PRICES)
     verdicts = judge(networks, plans, [[dict(edit.fills) for edit in own] for own in edits])
     return [
-        [Attempt(dict(edit.fills), edit.cost, verdict) for edit, verdict in zip(own, own_verdicts, strict=True)]
+        [
+            Attempt(dict(edit.fills), edit.cost, verdict.penalty(prices))
+            for edit, verdict in zip(own, own_verdicts, strict=True)
+        ]
         for own, own_verdicts in zip(edits, verdicts, strict=True)
     ]
 
@@ -160,7 +168,9 @@ def _combine(singles: Sequence[Attempt], unedited: Attempt) -> list[Edit]:
     return combinations
 
 
-def _with_teacher(teacher: Teacher, plans: Sequence[Plan], attempts: Sequence[list[Attempt]]) -> list[list[Attempt]]:
+def _with_teacher(
+    teacher: Teacher, plans: Sequence[Plan], attempts: Sequence[list[Attempt]], minds_rise: bool
+) -> list[list[Attempt]]:
     texts = [
         as_written(filled(plan.reading.keys, fills))
         for plan, own in zip(plans, attempts, strict=True)
@@ -175,7 +185,9 @@ def _with_teacher(teacher: Teacher, plans: Sequence[Plan], attempts: Sequence[li
             total, length = next(answers)
             fluency = total - source_total + _PIECE_ALLOWANCE * (length - source_length)
             rescored.append(
-                replace(attempt, teacher_fluency=fluency, rise=source_total / source_length - total / length)
+                replace(
+                    attempt, teacher_fluency=fluency, rise=minds_rise * (source_total / source_length - total / length)
+                )
             )
         ranked.append(_best(rescored, len(own)))
     return ranked
@@ -188,4 +200,5 @@ def as_written(keys: Keys) -> str:
     for key in keys:
         word = key.capitalize() if key.partition("'")[0] == "i" else spelt.get(key, key)
         text += word if not text or key in ".,!?;:)%..." or text[-1] in "($" else f" {word}"
-    return text[:1].upper() + text[1:] or "."
+    # With no full stop the teacher would not mind a sentence that breaks off.
+    return text[:1].upper() + text[1:] + "." * (not text or text[-1].isalnum())

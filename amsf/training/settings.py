@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
 
@@ -13,7 +13,7 @@ from amsf.models.architecture import Architecture
 
 @dataclass(frozen=True)
 class Schedule:
-    epochs: PositiveFloat
+    epochs: NonNegativeFloat  # 0 leaves an inherited network as it is
     max_sentences: PositiveInt | None  # ends the phase sooner on a large corpus
     batch_size: Annotated[int, Field(ge=2)]
     learning_rate: PositiveFloat
@@ -59,6 +59,8 @@ class Settings:
     styled: StyledTraining
     seed: int = 0
     parent: str | None = None  # a model to start from, which must have this architecture
+    only_target: str | None = None  # the one style to write; None learns both ways
+    ablations: tuple[Literal["diversity", "consistency", "masks"], ...] = ()  # the studies to train variants for
 
 
 def with_changes(settings: Settings, path: Path) -> Settings:

@@ -1,15 +1,20 @@
-"""Phase 8: each cloze model learns to fill the other style's sentences (Eq. 8-15)."""
+"""Phase 8: each cloze model learns to fill the other style's sentences (Eq. 8-15).
 
-import copy
-from collections.abc import Sequence
+The ablated fillers learn in the same steps, from the same masks, so they differ by their losses alone.
+Shapes: B sentences, T tokens, S masked slots in the batch, V words in the vocabulary, E embedding size.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from amsf.models.encoder import Trunk
 from amsf.models.filler import Filler, without_sources
 from amsf.models.networks import Networks
+from amsf.models.vocabulary import Batch
 from amsf.text.sentences import Sentence
 from amsf.training import losses as equations
 from amsf.training.batches import paired_batches
@@ -17,54 +22,75 @@ from amsf.training.gate import draw_alphas, gate_masks
 from amsf.training.loop import Losses, Phase
 from amsf.training.settings import StyledTraining
 from amsf.transfer.ranking import ENOUGH_TALLY, TELLING_LEAN
-from amsf.transfer.scoring import margins
 
 _ALPHA_RANGE = (0.15, 0.3)
 
 
 @dataclass(frozen=True)
 class _Frozen:
-    cloze: Filler
     discriminator_words: Tensor  # [V, E], the v_j of Eq. 10
     leans: Tensor  # [V] the discriminator's log-odds of the second style, for each word alone
     centre: Tensor
     directions: Tensor  # [V, width] unit vectors of the words, for Eq. 14
 
 
+@dataclass(frozen=True)
+class _Masked:
+    batch: Batch
+    masks: Tensor  # [B, T]
+    firsts: Tensor  # [B, T] each sentence's most stylistic word, which must change
+    target: int
+    trunk: Trunk
+
+    def logits(self, filler: Filler) -> Tensor:
+        """[S, V]"""
+        logits = filler(self.batch, self.masks, self.target, self.trunk)
+        return without_sources(logits, self.batch.words[self.masks], self.firsts[self.masks])
+
+
 def train_styled(
-    phase: Phase, networks: Networks, sentences: Sequence[Sequence[Sentence]], settings: StyledTraining
-) -> None:
-    shared = {id(networks.vocabulary): networks.vocabulary, id(networks.backbone): networks.backbone}
-    cloze = copy.deepcopy(networks.filler, shared | networks.backbone.shared_weights)
+    phase: Phase,
+    networks: Networks,
+    sentences: Sequence[Sequence[Sentence]],
+    settings: StyledTraining,
+    variants: Mapping[str, StyledTraining],
+) -> dict[str, Filler]:
+    """Trains `networks.filler`, and returns a filler for each of `variants`."""
+    cloze = networks.copy_of(networks.filler)
+    ablated = {name: networks.copy_of(cloze) for name in variants}
     centre = networks.vocabulary.embeddings.mean(0)  # BERT's embeddings share a direction that would swamp cosines
     directions = functional.normalize(networks.vocabulary.embeddings - centre)
-    leans = centre.new_tensor(margins(networks, [(word,) for word in networks.vocabulary.words]))
-    frozen = _Frozen(cloze, networks.discriminator.word_embeddings(), leans, centre, directions)
+    frozen = _Frozen(networks.discriminator.word_embeddings(), centre.new_tensor(networks.leans), centre, directions)
 
     def losses(step: Sequence[list[Sentence]]) -> Losses:
         total: Losses = {"loss": torch.zeros((), device=phase.device)}
-        for style, own in enumerate(step):
-            direction = _losses(networks, frozen, own, 1 - style, settings)
-            total |= {name: total.get(name, 0) + value / 2 for name, value in direction.items()}
+        batches = {target: networks.vocabulary.batch(step[1 - target]) for target in phase.targets}
+        for target, batch in batches.items():
+            masks, firsts = gate_masks(networks, batch, draw_alphas(len(batch.words), *_ALPHA_RANGE, phase.device))
+            if masks.any():
+                masked = _Masked(batch, masks, firsts, target, cloze.trunk(batch, masks))
+                anchor = masked.logits(cloze)
+                own = _losses(networks, frozen, masked, masked.logits(networks.filler), anchor, settings)
+                for name, filler in ablated.items():
+                    other = _losses(networks, frozen, masked, masked.logits(filler), anchor, variants[name])["loss"]
+                    own["loss"] = own["loss"] + other - other.detach()  # its gradient, with the shown loss unchanged
+                total |= {name: total.get(name, 0) + value / len(batches) for name, value in own.items()}
         return total
 
-    networks.filler.train()
+    weights = networks.own_weights(networks.filler.train())
+    for name, filler in ablated.items():
+        weights |= {f"{name}/{part}": weight for part, weight in networks.own_weights(filler.train()).items()}
     networks.discriminator.train()  # cuDNN passes gradients through a GRU only in this mode
     steps = paired_batches(sentences, settings.schedule, phase.rng())
-    phase.optimise(networks.own_weights(networks.filler), steps, losses, settings.schedule.learning_rate)
+    phase.optimise(weights, steps, losses, settings.schedule.learning_rate)
     networks.eval()
+    return ablated
 
 
 def _losses(
-    networks: Networks, frozen: _Frozen, sentences: list[Sentence], target: int, settings: StyledTraining
+    networks: Networks, frozen: _Frozen, masked: _Masked, logits: Tensor, anchor: Tensor, settings: StyledTraining
 ) -> Losses:
-    vocabulary, discriminator = networks.vocabulary, networks.discriminator
-    batch = vocabulary.batch(sentences)
-    masks, firsts = gate_masks(networks, batch, draw_alphas(len(sentences), *_ALPHA_RANGE, networks.device))
-    if not masks.any():
-        return {}
-    logits = without_sources(networks.filler(batch, masks, target), batch.words[masks], firsts[masks])
-
+    discriminator, batch, masks, target = networks.discriminator, masked.batch, masked.masks, masked.target
     sharpened = equations.sharpened_probabilities(logits, settings.beta)
     fills = equations.expected_embeddings(sharpened, frozen.discriminator_words)
     verdicts = discriminator(equations.with_fills(discriminator.embed(batch), masks, fills), batch.present)
@@ -80,9 +106,8 @@ def _losses(
     weights = (settings.transfer_weight, settings.diversity_weight, settings.consistency_weight)
     loss = equations.styled_filling_loss(transfer, diversity, consistency, weights)
     if settings.anchor_weight:
-        anchor = without_sources(frozen.cloze(batch, masks, target), batch.words[masks], firsts[masks])
         loss = loss + settings.anchor_weight * equations.anchor_loss(logits, anchor)
-    if settings.tally_weight:
+    if settings.tally_weight and not networks.architecture.keeps_meaning:
         leans = frozen.leans if target else -frozen.leans
         kept = leans[batch.words] * (batch.present & ~masks)
         kept_leans = (kept * (kept.abs() > TELLING_LEAN)).sum(1)

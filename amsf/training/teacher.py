@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM
 
 from amsf.devices import half_precision
-from amsf.errors import AMSFError
 from amsf.models.int8 import SAMPLE_TEXTS, int8_available, use_int8
+from amsf.models.pretrained import load_pretrained
 
 _TREE_NODES = 128
 _TREES_AT_ONCE = 6
@@ -17,16 +17,9 @@ _TREES_AT_ONCE = 6
 class Teacher:
     def __init__(self, name: str, device: torch.device) -> None:
         dtype = half_precision(device, training=True) or torch.float32
-        try:
-            self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
-            self._model = AutoModelForCausalLM.from_pretrained(
-                name, dtype=dtype, use_safetensors=True, attn_implementation="eager"
-            )
-        except (OSError, ValueError) as error:
-            raise AMSFError(
-                f"Cannot load the teacher {name!r}. Training downloads it from huggingface.co on first use: "
-                "connect to the network once, or point HF_HOME at a cache that holds it."
-            ) from error
+        self._tokenizer, self._model = load_pretrained(
+            AutoModelForCausalLM, name, "teacher", dtype=dtype, attn_implementation="eager"
+        )
         self._model.to(device).eval()
         self._device = device
         if dtype == torch.float32 and int8_available(device):

@@ -1,19 +1,19 @@
 """The steps of a transfer, apart, so that the app can read a text once and mask it at many α."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 import torch
 
-from amsf.checkpoint import load_checkpoint, locate
+from amsf.checkpoint import Origin, load_checkpoint, locate, weights_hash
 from amsf.devices import choose_device, mixed_precision
+from amsf.models.encoder import merge_adapters
 from amsf.models.networks import Networks
 from amsf.transfer import paper_decoder, search_decoder
 from amsf.transfer.assembly import assemble
 from amsf.transfer.masking import Plan, plan_text
-from amsf.transfer.options import Options, check_overrides
+from amsf.transfer.options import Options, Styles, check_overrides
 from amsf.transfer.reading import Reading, read_texts
 from amsf.transfer.results import Result
 
@@ -42,24 +42,17 @@ def chunks(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[lis
 
 
 class Engine:
-    def __init__(self, networks: Networks, styles: tuple[str, str]) -> None:
+    def __init__(self, networks: Networks, styles: Styles, origin: Origin | None = None) -> None:
         self.networks = networks
         self.styles = styles
+        self.origin = origin  # None while the networks are being trained
 
     @classmethod
     def load(cls, name: str | os.PathLike[str], device: str | None = None) -> "Engine":
-        config, networks = load_checkpoint(locate(name), choose_device(device))
-        networks.merge_adapters()
-        return cls(networks, config.styles)
-
-    def fingerprint(self) -> str:
-        """Differs between any two trainings."""
-        weights = (
-            self.networks.discriminator.classifier.weight,
-            self.networks.editor.targets,
-            self.networks.filler.head.narrow.weight,
-        )
-        return hashlib.sha256(b"".join(weight.detach().cpu().numpy().tobytes() for weight in weights)).hexdigest()
+        folder = locate(name).resolve()
+        config, networks = load_checkpoint(folder, choose_device(device))
+        merge_adapters(networks)
+        return cls(networks, Styles(config.styles, config.only_target), Origin(folder, weights_hash(folder)))
 
     def transfer(self, texts: Sequence[str], options: Options) -> list[Result]:
         """Texts that repeat are done once."""
@@ -87,6 +80,6 @@ class Engine:
         with torch.inference_mode(), mixed_precision(self.networks.device, training=False):
             rewrites = iter(_DECODERS[options.decoder](self.networks, flat, options.alpha, options.top_k))
         return [
-            assemble(reading, own, {n: next(rewrites) for n in numbers}, target, self.styles[target], options)
+            assemble(reading, own, {n: next(rewrites) for n in numbers}, target, self.styles.names[target], options)
             for reading, own, numbers, target in zip(readings, plans, work, targets, strict=True)
         ]

@@ -19,14 +19,32 @@ class Options:
     top_k: int
 
 
+@dataclass(frozen=True)
+class Styles:
+    names: tuple[str, str]
+    only_target: str | None = None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.only_target,) if self.only_target else self.names
+
+    def target(self, name: str | None) -> int | None:
+        """The index of the style asked for. None leaves it to each text."""
+        name = self.only_target if name is None else name
+        index = None if name is None else style_index(self.names, name)
+        if index is not None and self.names[index] not in self.targets:
+            raise AMSFError(f"This model only rewrites {self.names[index]} text as {self.only_target}.")
+        return index
+
+
 def check_options(
-    styles: tuple[str, str], to: str | None, alpha: float | str, decoder: str, keep: Iterable[str], top_k: int
+    styles: Styles, to: str | None, alpha: float | str, decoder: str, keep: Iterable[str], top_k: int
 ) -> Options:
     if decoder not in DECODERS:
         raise AMSFError(f"There is no decoder {decoder!r}. Use {' or '.join(map(repr, DECODERS))}.")
     if not isinstance(top_k, Integral) or top_k < 0:
         raise AMSFError(f"top_k must be a whole number, 0 or more, not {top_k!r}.")
-    return Options(None if to is None else style_index(styles, to), _alpha(alpha), decoder, _phrases(keep), int(top_k))
+    return Options(styles.target(to), _alpha(alpha), decoder, _phrases(keep), int(top_k))
 
 
 def style_index(styles: tuple[str, str], name: str) -> int:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from amsf.models.networks import Networks
 from amsf.models.vocabulary import Vocabulary
-from amsf.text.clauses import split_clauses
+from amsf.text.clauses import JOINTS, split_clauses
 from amsf.text.degree import degree_before
 from amsf.text.dependents import dependents
 from amsf.text.function_words import FUNCTION_WORDS, SENTENCE_ADVERBS
@@ -29,6 +29,7 @@ _ENOUGH_CLAUSE_MARGIN = 1.0
 _ENOUGH_LETTERS, _LETTERS_STEEPNESS = 0.52, 40.0
 ENOUGH_TALLY = 3.0
 TELLING_LEAN = 1.5  # a word counts in the tally if it leans this far
+_TALLIED_SCORE = 0.5  # and, if it was there before, the gate scores it under this
 _MAX_SHORTFALL = 5.0
 _ANY_WORD = 0.005  # the probability granted to a word that is no counterpart
 # A clause holds an opinion if it leans away from the target by this much.
@@ -55,6 +56,9 @@ class Faults(NamedTuple):
     form_changes: float
     misplaced_adverbs: float  # "avoid it" → "definitely it"
     opening_negation: float  # a negation put before the first word, which seldom makes a sentence
+    plain_negations: float  # how far from stylistic the gate finds all that an added negation governs
+    loose_negations: float  # "not friendly and slow", where the negation seems to reach the second word
+    stressed_do: float  # "did always work", for "always worked"
     plain_swaps: float  # how far from stylistic the gate finds the words that are replaced or dropped
     unrelated: float  # the surprisal of each new word as the old one's counterpart
     edits: float
@@ -68,6 +72,15 @@ class Verdict:
 
     def penalty(self, prices: Faults) -> float:
         return sum(map(mul, prices, self.faults))
+
+
+def prices_for(networks: Networks, prices: Faults) -> Faults:
+    """Styles that keep the meaning differ by what one of them adds, so dropping it is enough, and is no loss."""
+    if not networks.architecture.keeps_meaning:
+        return prices
+    return prices._replace(
+        weak_style=1.0, weak_clauses=0.7, weak_tally=0.0, plain_swaps=prices.plain_swaps / 2, lost_spelling=0.3
+    )
 
 
 def softplus(value: float) -> float:
@@ -91,9 +104,11 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
         for opinion in opinions
     ]
     wholes = [version for own in versions for version in own]
-    asked = [*wholes, *clauses, *((key,) for key in {key: None for version in wholes for key in version})]
+    asked = [*wholes, *clauses]
     margin_of = dict(zip(asked, margins(networks, asked), strict=True))
     next_clause = iter(clauses).__next__
+    keeps_meaning = networks.architecture.keeps_meaning
+    clause_faults = _meaning_faults if keeps_meaning else _clause_faults
 
     def plainness(plan: Plan, position: int) -> float:
         return min(max(0.0, plan.reading.scores[position] - networks.gate.shape.cut), _MAX_SHORTFALL)
@@ -101,9 +116,11 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
     def verdict(plan: Plan, opinions: list[Opinion], fills: Fills, rewritten: Keys) -> Verdict:
         keys, margin = plan.reading.keys, toward(plan.target, margin_of[rewritten])
         clause_margins = [toward(plan.target, margin_of[next_clause()]) for _ in opinions]
-        leans = (margin_of[(key,)] for key in outside_negation(rewritten))
+        plain = {key for key, score in zip(keys, plan.reading.scores, strict=True) if score > _TALLIED_SCORE}
+        leans = (networks.lean(key) for key in outside_negation(rewritten) if key not in plain)
         tally = toward(plan.target, sum(lean for lean in leans if abs(lean) > TELLING_LEAN))
-        faults = [_clause_faults(keys, opinion, fills) for opinion in opinions]
+        faults = [clause_faults(keys, opinion, fills) for opinion in opinions]
+        scopes = _negated_scopes(keys, fills)
         return Verdict(
             margin,
             Faults(
@@ -116,7 +133,14 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
                 form_changes=sum(_changes_form(keys, fills, position, networks.vocabulary) for position in fills),
                 misplaced_adverbs=sum(fill in SENTENCE_ADVERBS and _is_content(keys[p]) for p, fill in fills.items()),
                 opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
-                plain_swaps=sum(plainness(plan, position) for position in _lost_words(keys, fills)),
+                plain_negations=sum(min(plainness(plan, position) for position in scope) for scope in scopes),
+                loose_negations=sum(_runs_on(keys, fills, scope) for scope in scopes),
+                stressed_do=sum(_stresses_do(keys, fills, position) for position in fills),
+                plain_swaps=sum(
+                    plainness(plan, position)
+                    for position in _lost_words(keys, fills)
+                    if not (keeps_meaning and keys[position] in FUNCTION_WORDS)
+                ),
                 unrelated=sum(_unrelatedness(networks, plan, p, fill) for p, fill in fills.items()),
                 edits=len(fills),
                 lost_spelling=_shortfall(_LETTERS_STEEPNESS * (_ENOUGH_LETTERS - letters_kept(keys, fills))),
@@ -159,8 +183,14 @@ def _opinions(networks: Networks, plan: Plan) -> list[Opinion]:
     for clause in split_clauses(reading.tokens):
         own = [position for position in clause if position in plan.entries]
         against = -toward(plan.target, reading.leans[own[0]][0]) if own else 0.0
+        stylistic = tuple(p for p in own if reading.scores[p] < cut)
+        if not negation_count(reading.keys[clause.start : clause.stop]):
+            # Complaints often open with praise, so the discriminator doubts "the nurse was kind". The word decides.
+            against = max(
+                [against, *(-toward(plan.target, networks.lean(reading.keys[p])) - TELLING_LEAN for p in stylistic)]
+            )
         if against > _OPINION_MARGIN and min(reading.scores[p] for p in own) < cut + min(against, 4.0) / 2:
-            found.append(Opinion(clause, tuple(p for p in own if reading.scores[p] < cut)))
+            found.append(Opinion(clause, stylistic))
     return found
 
 
@@ -182,6 +212,14 @@ def _clause_faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int
     return 0, int(swapped or after > max(1, before))
 
 
+def _meaning_faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int]:
+    """As `_clause_faults`, where the meaning must stay: any change of negation turns it."""
+    before = negation_count(keys[opinion.clause.start : opinion.clause.stop])
+    return sum(p not in fills for p in opinion.words), int(
+        before != negation_count(filled(keys, fills, opinion.clause))
+    )
+
+
 def _stranded_parts(keys: Keys, fills: Fills) -> int:
     """Phrases of degree that outlive their word, and those, such as "at all", of which only a part is gone."""
     count = 0
@@ -191,6 +229,27 @@ def _stranded_parts(keys: Keys, fills: Fills) -> int:
         for start in (position - 1, position):
             count += keys[max(start, 0) : start + 2] == ("at", "all") and not (start in fills and start + 1 in fills)
     return count
+
+
+def _negated_scopes(keys: Keys, fills: Fills) -> list[range]:
+    """For each negation that `fills` adds, the positions from it to the end of its clause."""
+    return [
+        range(position, next((p for p in range(position + 1, len(keys)) if keys[p] in JOINTS), len(keys)))
+        for position, fill in fills.items()
+        if keys[position] not in NEGATORS and negation_count(fill_keys(fill))
+    ]
+
+
+def _runs_on(keys: Keys, fills: Fills, scope: range) -> bool:
+    after = scope.stop + 1
+    return keys[scope.stop : after] == ("and",) and after in fills and _is_swap(keys[after], fills[after])
+
+
+def _stresses_do(keys: Keys, fills: Fills, position: int) -> bool:
+    if keys[position] not in NEGATORS:
+        return False
+    words = (*keys[max(0, position - 1) : position], *fill_keys(fills[position]))[-2:]
+    return len(words) == 2 and words[0] in ("did", "does") and fills.get(position - 1) is None
 
 
 def _changes_form(keys: Keys, fills: Fills, position: int, vocabulary: Vocabulary) -> bool:

@@ -61,11 +61,14 @@ def _without_litotes(networks: Networks, keys: Keys) -> Keys:
 
 def sure_opposite(networks: Networks, word: str) -> str | None:
     vocabulary = networks.vocabulary
-    if vocabulary.forms.get(word) == "base":  # "do not waste your time" is no praise
+    # A verb is left out, since "do not waste your time" is no praise.
+    if networks.architecture.keeps_meaning or vocabulary.forms.get(word) == "base":
         return None
-    options = (networks.counterparts.of(target, vocabulary.id_of(word)) for target in (0, 1))
-    probability, opposite = max((p, other) for own in options for other, p in own.items())
-    return vocabulary.words[opposite] if probability > _SURE_COUNTERPART else None
+    lean = networks.lean(word)
+    opposite, probability = next(iter(networks.counterparts.of(int(lean < 0), vocabulary.id_of(word)).items()))
+    return (
+        vocabulary.words[opposite] if probability > _SURE_COUNTERPART and lean * networks.leans[opposite] < 0 else None
+    )
 
 
 def fluencies(networks: Networks, sentences: Sequence[Keys], styles: Sequence[int]) -> list[float]:

@@ -9,7 +9,7 @@ from amsf.models.networks import Networks
 from amsf.transfer.combinations import OFFERS, Combination, combinations
 from amsf.transfer.masking import Plan
 from amsf.transfer.offers import Offer, offers
-from amsf.transfer.ranking import Faults, Verdict, judge, judge_fluency
+from amsf.transfer.ranking import Faults, Verdict, judge, judge_fluency, prices_for
 from amsf.transfer.results import Candidate
 from amsf.transfer.rewrite import Rewrite
 from amsf.transfer.scoring import toward
@@ -26,6 +26,9 @@ _PRICES = Faults(
     form_changes=3.5,
     misplaced_adverbs=10.0,
     opening_negation=3.3,
+    plain_negations=2.0,
+    loose_negations=2.0,
+    stressed_do=3.0,
     plain_swaps=1.1,
     unrelated=0.25,
     edits=0.8,
@@ -54,9 +57,10 @@ def decode(networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k
 
 def _shortlists(networks: Networks, plans: Sequence[Plan], beams: Sequence[list[Combination]]) -> list[list[_Attempt]]:
     verdicts = judge(networks, plans, [[fills for _, fills in beam] for beam in beams])
+    prices = prices_for(networks, _PRICES)
     attempts = (
         [
-            _Attempt(fills, verdict, score - verdict.penalty(_PRICES))
+            _Attempt(fills, verdict, score - verdict.penalty(prices))
             for (score, fills), verdict in zip(beam, own, strict=True)
         ]
         for beam, own in zip(beams, verdicts, strict=True)

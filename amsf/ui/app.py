@@ -1,5 +1,6 @@
 """Puts the tabs on one page and serves it."""
 
+import ipaddress
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,27 +8,75 @@ from typing import Any
 
 import gradio as gr
 
-from amsf.ui import batch_tab, transfer_tab
+from amsf.ui import alpha_tab, batch_tab, consistency_tab, diversity_tab, masks_tab, train_tab, transfer_tab
+from amsf.ui.borrowed_gpu import Decorator, batch_engines
 from amsf.ui.shelf import Shelf
+from amsf.ui.trainer import Trainer
+from amsf.ui.wiring import PRIVATE
 
 _HERE = Path(__file__).parent
 _HEADER = """<header id="masthead"><h1>AMSF</h1>
 <p>Change a text’s style by changing as few words as possible, and see why.</p></header>"""
+_STUDY_TABS = {"α trade-off": alpha_tab, "Diversity": diversity_tab, "Consistency": consistency_tab, "Masks": masks_tab}
+_MAX_QUEUED = 256
+# Uploads and downloads are looked at this often, and deleted at this age; in seconds.
+_CLEANING = (600, 3600)
 
 
-def build_app(models: Sequence[str] = (), device: str | None = None) -> gr.Blocks:
-    """`models` are offered first, before the bundled ones."""
-    shelf = Shelf(models, device)
-    with gr.Blocks(title="AMSF", analytics_enabled=False, delete_cache=(600, 3600)) as app:
+def serve(
+    models: Sequence[str] = (),
+    device: str | None = None,
+    train: bool | None = None,
+    on_gpu: Decorator | None = None,
+    **launch_options: Any,
+) -> gr.Blocks:
+    """`models` come before the bundled ones. With `train` left out, the Train tab is on unless the app is public."""
+    options = {name: value for name, value in launch_options.items() if value is not None}
+    # Said outright, since Gradio would otherwise share a hosted notebook's app by itself.
+    options.setdefault("share", os.environ.get("GRADIO_SHARE", "").lower() == "true")
+    public = is_public(options.get("server_name"), options["share"])
+    if train is None:
+        train = {"1": True, "0": False}.get(os.environ.get("AMSF_TRAIN", ""), not public)
+    app = _build(Shelf(models, device), Trainer(device) if train else None, on_gpu)
+    app.launch(**_look() | {"inbrowser": not public, "max_file_size": "20mb" if public else "200mb"} | options)
+    return app
+
+
+def is_public(host: str | None, share: bool) -> bool:
+    host = host or os.environ.get("GRADIO_SERVER_NAME") or "localhost"
+    try:
+        local = host == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        local = False
+    # A root path means a proxy in front, which may well be public.
+    return share or not local or any(os.environ.get(name) for name in ("SPACE_ID", "GRADIO_ROOT_PATH"))
+
+
+def _build(shelf: Shelf, trainer: Trainer | None, on_gpu: Decorator | None) -> gr.Blocks:
+    pickers: dict[gr.Tab, gr.Dropdown] = {}
+    with gr.Blocks(title="AMSF", analytics_enabled=False, delete_cache=_CLEANING) as app:
         gr.HTML(_HEADER, padding=False)
-        with gr.Tab("Transfer"):
-            transfer_tab.build(shelf)
-        with gr.Tab("Batch"):
-            batch_tab.build(shelf)
-    return app.queue(max_size=256, default_concurrency_limit=2)
+        with gr.Tab("Transfer") as tab:
+            pickers[tab] = transfer_tab.build(shelf)
+        with gr.Tab("Batch") as tab:
+            pickers[tab] = batch_tab.build(shelf, batch_engines(shelf, on_gpu))
+        for title, module in _STUDY_TABS.items():
+            with gr.Tab(title) as tab:
+                pickers[tab] = module.build(shelf)
+        if trainer:
+            with gr.Tab("Train") as tab:
+                train_tab.build(shelf, trainer, tab)
+
+            def offer_trained() -> list[gr.Dropdown]:
+                for folder in trainer.finished():
+                    shelf.add(folder.name, folder)
+                return [gr.Dropdown(choices=shelf.names) for _ in pickers]
+
+            gr.on([app.load, *(tab.select for tab in pickers)], offer_trained, None, list(pickers.values()), **PRIVATE)
+    return app.queue(max_size=_MAX_QUEUED, default_concurrency_limit=2)
 
 
-def launch(app: gr.Blocks, **options: Any) -> None:
+def _look() -> dict[str, Any]:
     # System fonts, so that the page asks no outside host for anything.
     theme = gr.themes.Base(
         primary_hue="indigo",
@@ -36,13 +85,10 @@ def launch(app: gr.Blocks, **options: Any) -> None:
         font=[gr.themes.Font(name) for name in ("system-ui", "sans-serif")],
         font_mono=[gr.themes.Font(name) for name in ("ui-monospace", "monospace")],
     )
-    defaults: dict[str, Any] = {
+    return {
         "theme": theme,
         "css_paths": _HERE / "page.css",
         "head": f"<script>{(_HERE / 'transfer.js').read_text('utf-8')}</script>",
         "footer_links": ["api", "settings"],
-        "inbrowser": "SPACE_ID" not in os.environ,
-        "max_file_size": "200mb",
         "ssr_mode": False,
     }
-    app.launch(**defaults | options)

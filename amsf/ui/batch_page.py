@@ -9,10 +9,10 @@ from itertools import islice
 import plotly.graph_objects as go
 
 from amsf.batch.job import Job
+from amsf.plots import ACCENT, ORANGE, SLATE, figure
 from amsf.tables.reading import cell_text
 from amsf.tables.table import Table
 from amsf.transfer.results import Result, Status
-from amsf.ui.plots import ACCENT, ORANGE, SLATE, figure
 from amsf.ui.transfer_html import edits, status_badge
 
 ALL = "all"
@@ -59,7 +59,7 @@ def invitation() -> str:
 JSON Lines or text file. You get the same table back, with each row’s rewrite, status and edits added.</p></section>"""
 
 
-def preview(table: Table, column: int) -> str:
+def preview(table: Table, column: int, hint: str = "The shaded column is the one to rewrite.") -> str:
     shown = sorted({*range(min(len(table.columns), _PREVIEW_COLUMNS)), column})
 
     def cells(tag: str, row: Sequence[object]) -> str:
@@ -71,7 +71,7 @@ def preview(table: Table, column: int) -> str:
 
     body = "".join(f"<tr>{cells('td', row)}</tr>" for row in islice(table.rows(), _PREVIEW_ROWS))
     return f"""<section class="card"><div class="bar"><h2>{escape(table.name)}</h2>
-<span class="hint">The first rows. The shaded column is the one to rewrite.</span></div>
+<span class="hint">The first rows. {hint}</span></div>
 <div class="scroll"><table class="sheet">
 <thead><tr>{cells("th", table.columns)}</tr></thead><tbody>{body}</tbody></table></div></section>"""
 
@@ -79,8 +79,12 @@ def preview(table: Table, column: int) -> str:
 def progress(job: Job, seconds: float, ending: str = "") -> str:
     left = timedelta(seconds=round(seconds / job.done * (job.total - job.done))) if job.done else None
     note = ending or (f"{left} left" if left is not None else "starting")
-    return f"""<div class="bar"><h2>{job.done:,} of {job.total:,} rows</h2><span class="hint">{note}</span></div>
-<div class="meter" role="progressbar"><i style="width:{job.done / job.total:.1%}"></i></div>"""
+    return meter(f"{job.done:,} of {job.total:,} rows", note, job.done / job.total)
+
+
+def meter(title: str, note: str, share: float) -> str:
+    return f"""<div class="bar"><h2>{escape(title)}</h2><span class="hint">{escape(note)}</span></div>
+<div class="meter" role="progressbar"><i style="width:{share:.1%}"></i></div>"""
 
 
 def status_chart(statuses: Counter[Status]) -> go.Figure:

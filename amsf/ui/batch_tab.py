@@ -1,7 +1,7 @@
 """The Batch tab's controls and the `/batch` route, wired to `amsf.batch`."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from html import escape
@@ -15,17 +15,19 @@ from amsf.batch.job import Job, Request
 from amsf.errors import AMSFError
 from amsf.tables.columns import find_column, propose_text_column
 from amsf.tables.reading import FORMATS, format_of, read_table
+from amsf.transfer.engine import Engine
 from amsf.transfer.results import Status
 from amsf.ui import batch_page
 from amsf.ui.batch_page import ALL, Samples
 from amsf.ui.shelf import Shelf
 from amsf.ui.transfer_page import OPPOSITE
+from amsf.ui.wiring import ONE_AT_A_TIME, PRIVATE
+
+Engines = Callable[[str], Engine]  # by the model's name
 
 _FROM_COLUMN = OPPOSITE * 2
 _SAME_FORMAT = "as uploaded"
 _REDRAW_SECONDS = 1.0
-# One job at a time, so that the Transfer tab keeps a share of the processor.
-_ONE_AT_A_TIME: dict[str, Any] = {"concurrency_id": "batch", "concurrency_limit": 1}
 
 
 @dataclass
@@ -37,9 +39,13 @@ class Visit:
     cancelled: bool = False
 
 
-def build(shelf: Shelf) -> None:
+def build(shelf: Shelf, engines: Engines) -> gr.Dropdown:
     def targets(name: str) -> list[tuple[str, str]]:
-        return [("the opposite", OPPOSITE), *((s, s) for s in shelf.styles[name]), ("as a column says", _FROM_COLUMN)]
+        return [
+            ("the opposite", OPPOSITE),
+            *((s, s) for s in shelf.styles[name].targets),
+            ("as a column says", _FROM_COLUMN),
+        ]
 
     with gr.Row():
         with gr.Column(scale=2, min_width=300):
@@ -95,7 +101,7 @@ def build(shelf: Shelf) -> None:
             style, style_column = (None, target_column) if target == _FROM_COLUMN else (target.strip() or None, None)
             # A lone column may be a text file's lines, which have no header to find a name in.
             name = name if len(read_table(Path(path), encoding=rest[-1].strip() or None).columns) > 1 else None
-            with _job(shelf, path, name, style, style_column, *rest) as (job, output):
+            with _job(engines, path, name, style, style_column, *rest) as (job, output):
                 started = drawn = time.monotonic()
 
                 def state(ending: str = "") -> dict[Any, Any]:
@@ -130,19 +136,19 @@ def build(shelf: Shelf) -> None:
         own.shown = status
         return own.samples.html(status)
 
-    quiet: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
-    gr.on([upload.change, encoding.submit], look, [upload, encoding], [preview, column, to_column], **quiet)
-    column.input(look, [upload, encoding, column], [preview, column, to_column], **quiet)
-    model.input(lambda name: gr.Radio(targets(name), value=OPPOSITE), model, to, **quiet)
-    to.change(lambda target: gr.Dropdown(visible=target == _FROM_COLUMN), to, to_column, **quiet)
+    gr.on([upload.change, encoding.submit], look, [upload, encoding], [preview, column, to_column], **PRIVATE)
+    column.input(look, [upload, encoding, column], [preview, column, to_column], **PRIVATE)
+    model.input(lambda name: gr.Radio(targets(name), value=OPPOSITE), model, to, **PRIVATE)
+    to.change(lambda target: gr.Dropdown(visible=target == _FROM_COLUMN), to, to_column, **PRIVATE)
     settings = [visit, upload, column, to, to_column, alpha, decoder, model, kind, encoding]
-    start.click(run, settings, [progress, chart, download, results, rows, cancel], **quiet, **_ONE_AT_A_TIME)
-    cancel.click(stop, visit, **quiet)
-    shown.input(show, [visit, shown], rows, **quiet)
-    _add_route(shelf)
+    start.click(run, settings, [progress, chart, download, results, rows, cancel], **PRIVATE, **ONE_AT_A_TIME)
+    cancel.click(stop, visit, **PRIVATE)
+    shown.input(show, [visit, shown], rows, **PRIVATE)
+    _add_route(engines, shelf.names[0])
+    return model
 
 
-def _add_route(shelf: Shelf) -> None:
+def _add_route(engines: Engines, first_model: str) -> None:
     def batch(
         file: str,
         column: str,
@@ -159,7 +165,7 @@ def _add_route(shelf: Shelf) -> None:
             if not file:
                 raise AMSFError("Send a file.")
             number = float(alpha) if alpha.replace(".", "", 1).isdecimal() else alpha
-            with _job(shelf, file, column, to, to_column, number, decoder, model, format, encoding) as (job, output):
+            with _job(engines, file, column, to, to_column, number, decoder, model, format, encoding) as (job, output):
                 for _ in job.run():
                     pass
                 job.finish()
@@ -167,14 +173,14 @@ def _add_route(shelf: Shelf) -> None:
         except AMSFError as error:
             raise gr.Error(escape(str(error), quote=False), print_exception=False) from error
 
-    defaults = ("", "", "", "auto", "search", shelf.names[0], "", "")
+    defaults = ("", "", "", "auto", "search", first_model, "", "")
     inputs = [gr.File(visible=False), *(gr.Textbox(default, visible=False) for default in defaults)]
-    gr.Button(visible=False).click(batch, inputs, gr.File(visible=False), api_name="batch", **_ONE_AT_A_TIME)
+    gr.Button(visible=False).click(batch, inputs, gr.File(visible=False), api_name="batch", **ONE_AT_A_TIME)
 
 
 @contextmanager
 def _job(
-    shelf: Shelf,
+    engines: Engines,
     path: str,
     column: str | None,
     to: str | None,
@@ -197,4 +203,4 @@ def _job(
         request = Request(
             source, output, column or None, to or None, to_column or None, alpha, decoder, encoding.strip() or None
         )
-        yield Job(shelf.engine(model), request), str(output)
+        yield Job(engines(model), request), str(output)

@@ -5,30 +5,64 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from amsf.bundled import bundled_folders
-from amsf.checkpoint import locate, read_config
+from amsf.checkpoint import locate, read_config, weights_hash
 from amsf.errors import AMSFError
+from amsf.studies.study import Study, stored
+from amsf.studies.subject import Subject, check_variants
 from amsf.transfer.engine import Engine
+from amsf.transfer.options import Styles
 
 
 class Shelf:
     def __init__(self, models: Sequence[str], device: str | None) -> None:
-        self._folders: dict[str, Path] = {}
-        for model in (*models, *bundled_folders()):
-            folder, name = locate(model).resolve(), Path(model).resolve().name
-            if folder not in self._folders.values():
-                self._folders[f"{name} (bundled)" if name in self._folders else name] = folder
-        self.styles = {name: read_config(folder).styles for name, folder in self._folders.items()}
-        self.names = list(self._folders)
+        self.folders: dict[str, Path] = {}
+        self.styles: dict[str, Styles] = {}
         self._device = device
-        self._engines: dict[str, Engine] = {}
-        self._loading = threading.Lock()
+        self._subjects: dict[str, Subject] = {}
+        self._studies: dict[tuple[str, str], Study | None] = {}
+        self._lock = threading.Lock()
+        for model in (*models, *bundled_folders()):
+            self.add(Path(model).resolve().name, locate(model))
         self.engine(self.names[0])  # a model that cannot load stops the app before it opens
 
+    @property
+    def names(self) -> list[str]:
+        return list(self.folders)
+
+    def add(self, name: str, folder: Path) -> None:
+        with self._lock:
+            if folder.resolve() not in self.folders.values():
+                name = f"{name} ({len(self.folders) + 1})" if name in self.folders else name
+                config = read_config(folder)
+                self.styles[name] = Styles(config.styles, config.only_target)
+                self.folders[name] = folder.resolve()
+
+    def folder(self, name: str) -> Path:
+        if not isinstance(name, str) or name not in self.folders:
+            raise AMSFError(f"There is no model {name!r:.60} here. Choose one of: {', '.join(self.names)}.")
+        return self.folders[name]
+
+    def address(self, name: str) -> str:
+        """As `--from` takes it: a bundled name, which a model card can repeat, or else the folder."""
+        return name if bundled_folders().get(name) == self.folder(name) else str(self.folder(name))
+
+    def subject(self, name: str) -> Subject:
+        folder = self.folder(name)
+        if name not in self._subjects:
+            with self._lock:
+                if name not in self._subjects:
+                    self._subjects[name] = Subject(Engine.load(folder, self._device))
+        return self._subjects[name]
+
     def engine(self, name: str) -> Engine:
-        if name not in self._folders:
-            raise AMSFError(f"There is no model {name!r} here. Choose one of: {', '.join(self.names)}.")
-        if name not in self._engines:
-            with self._loading:
-                if name not in self._engines:
-                    self._engines[name] = Engine.load(self._folders[name], self._device)
-        return self._engines[name]
+        return self.subject(name).engine
+
+    def study(self, name: str, study: str) -> Study:
+        """The stored one. Loads no model."""
+        folder = self.folder(name)
+        check_variants(folder, study)
+        if (name, study) not in self._studies:
+            self._studies[name, study] = stored(folder, study, weights_hash(folder))
+        if not (found := self._studies[name, study]):
+            raise AMSFError("This model has no such stored study. Run it on some sentences.")
+        return found

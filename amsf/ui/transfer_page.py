@@ -8,7 +8,7 @@ from html import escape
 from plotly.graph_objects import Figure
 
 from amsf.errors import AMSFError
-from amsf.transfer.options import Options, check_options
+from amsf.transfer.options import Options, Styles, check_options
 from amsf.transfer.reading import Reading
 from amsf.ui import transfer_html, transfer_plots
 from amsf.ui.shelf import Shelf
@@ -31,7 +31,7 @@ class Request:
     def without_alpha(self) -> "Request":
         return replace(self, alpha=0.0, auto=False)
 
-    def options(self, styles: tuple[str, str]) -> Options:
+    def options(self, styles: Styles) -> Options:
         to = None if self.to == OPPOSITE else self.to
         return check_options(styles, to, "auto" if self.auto else self.alpha, self.decoder, (), top_k=5)
 
@@ -81,7 +81,7 @@ def _draw(shelf: Shelf, request: Request, before: Drawn | None) -> Page:
     page = Page(
         Drawn(request, reading),
         transfer_html.slider_step_from(result.alpha),
-        transfer_html.output(result, engine.styles, reading.style, request.auto),
+        transfer_html.output(result, engine.styles.names, reading.style, request.auto),
         transfer_html.candidates(result, overrides),
     )
     if before and not request.auto and before.request.without_alpha() == request.without_alpha():
@@ -105,4 +105,4 @@ def draw_ladder(shelf: Shelf, drawn: Drawn | None) -> tuple[str, Figure]:
 
 def examples(texts: Sequence[str]) -> str:
     buttons = "".join(f'<button class="example">{escape(text)}</button>' for text in texts)
-    return f'<div class="examples"><h2>Try another</h2>{buttons}</div>'
+    return f'<div class="examples"><h2>Try another</h2>{buttons}</div>' if texts else ""

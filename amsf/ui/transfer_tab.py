@@ -3,17 +3,21 @@
 Every change ends in a click on the Transfer button (see transfer.js), so one handler serves them all.
 """
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from html import escape
 from typing import Any
 
 import gradio as gr
 
+from amsf.bundled import DEFAULT_MODEL
 from amsf.errors import AMSFError
+from amsf.studies.subject import sample_texts
 from amsf.transfer.model import AMSF
 from amsf.ui import transfer_page
 from amsf.ui.shelf import Shelf
 from amsf.ui.transfer_page import MAX_CHARACTERS, OPPOSITE, Drawn, Request
+from amsf.ui.wiring import PRIVATE
 
 EXAMPLES = (
     "The pasta was delicious and our waiter was friendly. We arrived on Tuesday. I highly recommend this place!",
@@ -24,21 +28,28 @@ EXAMPLES = (
 _FIRST_ALPHA = 0.2
 
 
-def build(shelf: Shelf) -> None:
+def build(shelf: Shelf) -> gr.Dropdown:
     def targets(name: str) -> list[tuple[str, str]]:
-        return [("the opposite", OPPOSITE), *((style, style) for style in shelf.styles[name])]
+        only = shelf.styles[name].only_target
+        return [(only, OPPOSITE)] if only else [("the opposite", OPPOSITE), *((s, s) for s in shelf.styles[name].names)]
+
+    def examples(name: str) -> Sequence[str]:
+        return EXAMPLES if name == DEFAULT_MODEL else sample_texts(shelf.folder(name))[: len(EXAMPLES)]
 
     first_model = shelf.names[0]
-    first_request = Request(first_model, EXAMPLES[0], OPPOSITE, _FIRST_ALPHA, True, "search", "{}")
+    first_text = (examples(first_model) or EXAMPLES)[0]
+    first_request = Request(first_model, first_text, OPPOSITE, _FIRST_ALPHA, True, "search", "{}")
     first = transfer_page.draw(shelf, first_request, None)
     first_ladder = transfer_page.draw_ladder(shelf, first.drawn)
 
     with gr.Row(elem_id="top"):
         with gr.Column(min_width=300):
-            text = gr.Textbox(EXAMPLES[0], label="Your text", lines=4, max_length=MAX_CHARACTERS, elem_id="text")
+            text = gr.Textbox(first_text, label="Your text", lines=4, max_length=MAX_CHARACTERS, elem_id="text")
             with gr.Group():
                 with gr.Row():
-                    model = gr.Dropdown(shelf.names, value=first_model, label="Model", min_width=110, filterable=False)
+                    model = gr.Dropdown(
+                        shelf.names, value=first_model, label="Model", min_width=110, filterable=False, elem_id="model"
+                    )
                     to = gr.Radio(targets(first_model), value=OPPOSITE, label="Rewrite as", scale=4, elem_id="target")
                 alpha = gr.Slider(
                     0, 1, first.alpha, step=0.01, label="α: the most that may be masked", buttons=[], elem_id="alpha"
@@ -64,7 +75,7 @@ def build(shelf: Shelf) -> None:
             ladder = gr.HTML(first_ladder[0], elem_id="ladder", padding=False)
         with gr.Column(min_width=280):
             curve = gr.Plot(first_ladder[1], show_label=False, container=False, elem_id="curve")
-    gr.HTML(transfer_page.examples(EXAMPLES), padding=False)
+    others = gr.HTML(transfer_page.examples(examples(first_model)), padding=False)
     choices = gr.Textbox("{}", visible=False)
     drawn, ladder_for = gr.State(None), gr.State(None)
 
@@ -79,20 +90,22 @@ def build(shelf: Shelf) -> None:
             return gr.skip(), gr.skip(), gr.skip()
         return now.request.without_alpha(), *transfer_page.draw_ladder(shelf, now)
 
-    quiet: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+    def change_model(name: str, typed: str) -> tuple[Any, ...]:
+        own = examples(name)
+        untouched = own and any(typed in examples(other) for other in shelf.names)
+        return gr.Radio(targets(name), value=OPPOSITE), transfer_page.examples(own), own[0] if untouched else gr.skip()
+
     replied = button.click(
         update,
         [drawn, model, text, to, alpha, auto, decoder, choices],
         [drawn, output, candidates, words, gates, alpha],
         js="(...controls) => [...controls.slice(0, -1), amsf.choices()]",
         trigger_mode="always_last",
-        **quiet,
+        **PRIVATE,
     )
     replied.then(None, js="() => amsf.settle()")
-    replied.then(update_ladder, [drawn, ladder_for], [ladder_for, ladder, curve], trigger_mode="always_last", **quiet)
-    model.input(lambda name: gr.Radio(targets(name), value=OPPOSITE), model, to, **quiet).then(
-        None, js="() => amsf.restart()"
-    )
+    replied.then(update_ladder, [drawn, ladder_for], [ladder_for, ladder, curve], trigger_mode="always_last", **PRIVATE)
+    model.input(change_model, [model, text], [to, others, text], **PRIVATE).then(None, js="() => amsf.restart()")
     gr.on([to.input, decoder.input], None, js="() => amsf.restart()")
     auto.change(None, js="() => amsf.soon()")
 
@@ -107,3 +120,4 @@ def build(shelf: Shelf) -> None:
             raise gr.Error(escape(str(error), quote=False), print_exception=False) from error
 
     gr.api(transfer, api_name="transfer")
+    return model

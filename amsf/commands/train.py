@@ -1,0 +1,86 @@
+"""amsf train: the phases, then the dev scores, the studies and the model card."""
+
+import random
+import sys
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from amsf.ablations import VARIANTS
+from amsf.checkpoint import Config, locate, read_config
+from amsf.devices import choose_device
+from amsf.errors import AMSFError
+from amsf.evaluation.panel import Panel
+from amsf.files import write_whole
+from amsf.progress import TerminalReport
+from amsf.studies.catalogue import run_study
+from amsf.studies.material import from_labelled
+from amsf.studies.study import Row, store
+from amsf.studies.subject import Subject
+from amsf.training.card import model_card
+from amsf.training.corpus import Corpus, as_texts, read_corpus
+from amsf.training.pipeline import check_output, close, train
+from amsf.training.presets import PRESETS
+from amsf.training.settings import Settings, with_changes
+from amsf.training.team import Team
+from amsf.transfer.engine import Engine
+
+_STUDIED_A_STYLE = 250
+
+
+def run(arguments: Namespace) -> None:
+    settings, folder = _settings(arguments), arguments.output
+    check_output(folder, arguments.resume)
+    team = Team(choose_device(arguments.device))
+    corpus = read_corpus(arguments.data, arguments.column, arguments.label_column)
+    if team.leads:
+        counts = " and ".join(f"{len(own):,} {style}" for style, own in zip(corpus.styles, corpus.train, strict=True))
+        where = f"{team.device}" + (f", in {team.size} processes" if team.size > 1 else "")
+        _say(f"Training on {counts} sentences, on {where}. If it is stopped, add --resume.")
+    config, corpus = train(corpus, folder, settings, team, TerminalReport(), lambda text: _say(f"Warning: {text}"))
+    if team.leads:
+        scores = describe(folder, config, corpus, str(team.device))
+        close(folder)
+        print(f"On dev: ACC {scores['accuracy']}, BLEU {scores['bleu']}, G-mean {scores['g_mean']}.")
+        print(f"Saved {folder}. Try it: amsf app --model {folder}")
+
+
+def describe(folder: Path, config: Config, corpus: Corpus, device: str) -> Row:
+    """Stores the studies on dev and the card. Returns the default decoder's scores."""
+    subject = Subject(Engine.load(folder, device))
+    panel = Panel({style: as_texts(own) for style, own in zip(corpus.styles, corpus.train, strict=True)})
+    samples = (random.Random(0).sample(own, min(len(own), _STUDIED_A_STYLE)) for own in corpus.dev)
+    dev = from_labelled(subject.engine, dict(zip(corpus.styles, map(as_texts, samples), strict=True)), "dev", panel)
+    _say("Scoring it on the dev sentences.")
+    alpha = run_study("alpha", subject, dev, TerminalReport())
+    store(alpha, folder)
+    for name in config.training["settings"]["ablations"]:
+        try:
+            store(run_study(name, subject, dev, TerminalReport()), folder)
+        except AMSFError as error:  # the model is whole without it
+            _say(f"Warning: the {name} study could not be run on dev. {error}")
+    scores = alpha.tables["systems"][0]
+    write_whole(folder / "README.md", model_card(folder.resolve().name, config, scores, alpha.method).encode())
+    return scores
+
+
+def _settings(arguments: Namespace) -> Settings:
+    """The preset, then the parent's architecture, then the config file, then the other flags."""
+    settings = PRESETS[arguments.preset]()
+    if arguments.parent:
+        architecture = read_config(locate(arguments.parent)).architecture
+        settings = replace(settings, parent=arguments.parent, architecture=architecture)
+    if arguments.config:
+        settings = with_changes(settings, arguments.config)
+    if arguments.keep_meaning:
+        settings = replace(settings, architecture=replace(settings.architecture, keeps_meaning=True))
+    flags = {
+        "seed": arguments.seed,
+        "only_target": arguments.to,
+        "ablations": tuple(VARIANTS) if arguments.ablations else None,
+    }
+    return replace(settings, **{name: value for name, value in flags.items() if value is not None})
+
+
+def _say(text: str) -> None:
+    print(text, file=sys.stderr)

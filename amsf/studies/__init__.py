@@ -1,0 +1,1 @@
+"""The paper's four studies: their numbers, and their figures."""

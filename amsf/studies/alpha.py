@@ -1,0 +1,131 @@
+"""How α trades content for style (the paper's Table 3 and Figure 2)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sacrebleu.metrics import BLEU
+
+from amsf.evaluation.metrics import plain
+from amsf.progress import Report
+from amsf.studies.material import Material
+from amsf.studies.study import Row, Study, percent, verdict
+from amsf.studies.subject import Subject, sample_texts
+from amsf.transfer.engine import Engine
+from amsf.transfer.options import DECODERS, Options
+from amsf.transfer.reading import Reading
+from amsf.transfer.results import Result
+
+ALPHAS = tuple(step / 20 for step in range(1, 11))
+DEFAULT = "AMSF default (search, α auto)"
+LOOK_AT = "Follow each curve as α grows: more masks should buy accuracy (ACC) and cost content (BLEU)."
+_SHOWN = 5
+
+Setting = tuple[str, float]  # the decoder, and α
+
+
+def run(subject: Subject, material: Material, report: Report) -> Study:
+    engine = subject.engine
+    results: dict[Setting, list[Result]] = {}
+    default: list[Result] = []
+    for target, readings in material.chunks(report):
+        default += engine.rewrite(readings, Options(target, None, "search", (), top_k=0))
+        for setting, own in _at_every_alpha(engine, readings, target).items():
+            results.setdefault(setting, []).extend(own)
+
+    scorer = _Scorer(material)
+    rows = [
+        {"decoder": decoder, "alpha": alpha} | scorer.scores([r.text for r in own]) | _mask_shares(material, own)
+        for (decoder, alpha), own in results.items()
+    ]
+    systems = {DEFAULT: [result.text for result in default]} | material.peers
+    shown = engine.read((material.shown or sample_texts(subject.folder))[:_SHOWN])
+    samples = [
+        {"decoder": decoder, "alpha": alpha, "source": result.source, "rewrite": result.text}
+        for (decoder, alpha), own in _at_every_alpha(engine, shown, engine.styles.target(None)).items()
+        for result in own
+    ]
+    tables = {
+        "rows": rows,
+        "systems": [{"system": name} | scorer.scores(texts) for name, texts in systems.items()],
+        "samples": samples,
+    }
+    fluency = (
+        "Perplexity is by a 5-gram model of that text."
+        if scorer.ngrams
+        else "Perplexity needs training text and kenlm."
+    )
+    return Study("alpha", subject.weights, f"{material.description}. {material.judges} {fluency}", tables)
+
+
+def finding(study: Study) -> str:
+    first, *_, last = (row for row in study.rows if row["decoder"] == "paper")
+    trade = last["accuracy"] > first["accuracy"] and last["bleu"] < first["bleu"]
+    text = (
+        f"The paper's trade-off {verdict(trade)}: from α {first['alpha']:g} to {last['alpha']:g} its decoder goes from "
+        f"ACC {first['accuracy']} and BLEU {first['bleu']} to {last['accuracy']} and {last['bleu']}"
+    )
+    peers = [row for row in study.tables["systems"] if row["system"] != DEFAULT]
+    if not peers:
+        return f"{text}."
+    above = [peer["system"] for peer in peers if not any(_is_under(peer, study.rows, decoder) for decoder in DECODERS)]
+    exceptions = f" ({', '.join(above)} not)" if above else ""
+    return (
+        f"{text}; its claim that other systems lie under the curve {verdict(not above)}, "
+        f"with {len(peers) - len(above)} of {len(peers)} under one of ours{exceptions}."
+    )
+
+
+def _is_under(peer: Row, rows: Sequence[Row], decoder: str) -> bool:
+    """Whether some point on the decoder's curve has at least the peer's BLEU and ACC."""
+    curve = [(row["bleu"], row["accuracy"]) for row in rows if row["decoder"] == decoder]
+    between = [
+        (a[0] + (b[0] - a[0]) * step / 20, a[1] + (b[1] - a[1]) * step / 20)
+        for a, b in zip(curve, curve[1:], strict=False)
+        for step in range(21)
+    ]
+    return any(bleu >= peer["bleu"] and accuracy >= peer["accuracy"] for bleu, accuracy in between)
+
+
+def _at_every_alpha(engine: Engine, readings: Sequence[Reading], target: int | None) -> dict[Setting, list[Result]]:
+    """A text is rewritten again only where a greater α gives it more masks."""
+    options = Options(target, None, "paper", (), top_k=0)
+    plans = [engine.plan(reading, engine.target(reading, options), options) for reading in readings]
+    found: dict[Setting, list[Result]] = {}
+    for decoder in DECODERS:
+        latest: dict[int, tuple[list[list[int]], Result]] = {}
+        for alpha in ALPHAS:
+            masks = [[plan.masks(alpha) for plan in own] for own in plans]
+            grown = [index for index, own in enumerate(masks) if index not in latest or latest[index][0] != own]
+            rewritten = engine.rewrite([readings[i] for i in grown], replace(options, alpha=alpha, decoder=decoder))
+            latest |= {index: (masks[index], result) for index, result in zip(grown, rewritten, strict=True)}
+            found[decoder, alpha] = [latest[index][1] for index in range(len(readings))]
+    return found
+
+
+def _mask_shares(material: Material, results: Sequence[Result]) -> Row:
+    masks = [[word.text for word in result.words if word.masked] for result in results]
+    words = [word for own in masks for word in own]
+    return {
+        "texts_masked": percent(sum(map(bool, masks)), len(masks)),
+        "words_masked": percent(len(words), sum(len(result.words) for result in results)),
+        "masks_stylistic": percent(sum(map(material.is_stylistic, words)), len(words)),
+    }
+
+
+class _Scorer:
+    def __init__(self, material: Material) -> None:
+        self._material = material
+        self._bleu = BLEU(force=True, references=[list(map(plain, material.texts))])
+        self.ngrams = material.panel.ngrams if material.panel else None
+
+    def scores(self, texts: Sequence[str]) -> Row:
+        spelt = list(map(plain, texts))
+        accuracy = 100 * sum(self._material.on_target(texts)) / len(texts)
+        bleu = self._bleu.corpus_score(spelt, None).score
+        return {
+            "accuracy": round(accuracy, 1),
+            "bleu": round(bleu, 1),
+            "g_mean": round(math.sqrt(accuracy * bleu), 1),
+            "perplexity": self.ngrams and round(math.exp(sum(map(self.ngrams.loss, spelt)) / len(spelt)), 1),
+        }

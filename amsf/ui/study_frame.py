@@ -1,0 +1,170 @@
+"""What the four study tabs share: the model, the finding, and a live run on the visitor's own sentences."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from amsf.errors import AMSFError
+from amsf.studies.catalogue import run_study
+from amsf.studies.material import MAX_TEXTS, MAX_TYPED_CHARACTERS, from_unlabelled
+from amsf.studies.quoted import quoted
+from amsf.studies.study import Row, Study
+from amsf.studies.subject import check_variants, sample_texts
+from amsf.tables.columns import propose_text_column
+from amsf.tables.reading import cell_text, read_table
+from amsf.ui import study_html
+from amsf.ui.batch_page import message, meter
+from amsf.ui.shelf import Shelf
+from amsf.ui.wiring import ONE_AT_A_TIME, PRIVATE
+
+# From a study, the paper's table and the tab's own controls, a value for each of its outputs.
+Draw = Callable[..., Sequence[Any]]
+
+_POLL_SECONDS = 0.4
+
+
+@dataclass
+class Visit:
+    """What one visitor's tab holds between events."""
+
+    live: tuple[str, Study] | None = None  # the model's name, and its run on the visitor's sentences
+    cancelled: bool = False
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class Frame:
+    """Make it, build the tab's own components inside `with frame.body`, then call `wire`."""
+
+    def __init__(self, shelf: Shelf, name: str) -> None:
+        self._shelf, self._name = shelf, name
+        first = shelf.names[0]
+        with gr.Row():
+            with gr.Column(scale=0, min_width=170):
+                self.model = gr.Dropdown(shelf.names, label="Model", filterable=False, elem_id=f"{name}-model")
+            with gr.Column(min_width=300):
+                self._findings = gr.HTML(padding=False, elem_id=f"{name}-finding")
+        with gr.Accordion("Run it on your own sentences", open=False, elem_id=f"{name}-own"):
+            with gr.Row():
+                self._typed = gr.Textbox(
+                    self._samples(first),
+                    label=f"Sentences, one a line (up to {MAX_TEXTS:,})",
+                    lines=6,
+                    max_lines=6,
+                    max_length=MAX_TYPED_CHARACTERS,
+                    autoscroll=False,
+                    scale=2,
+                )
+                self._upload = gr.File(label=f"Or a table: its first {MAX_TEXTS:,} texts", height=170)
+            with gr.Row():
+                self._start = gr.Button("Run the study", variant="primary", elem_id=f"{name}-run")
+                self._cancel = gr.Button("Cancel", interactive=False, elem_id=f"{name}-cancel")
+                self._restore = gr.Button("Show the stored study")
+            self._progress = gr.HTML(padding=False, elem_id=f"{name}-progress")
+        self.body = gr.Column(elem_id=f"{name}-body")
+        self.visit = gr.State(Visit())
+
+    def study(self, visit: Visit, model: str) -> Study:
+        return visit.live[1] if visit.live and visit.live[0] == model else self._shelf.study(model, self._name)
+
+    def wire(self, draw: Draw, controls: Sequence[Any], outputs: Sequence[Any]) -> None:
+        """The stored study is drawn now, into the page itself, so it appears with no request."""
+
+        def show(visit: Visit, model: str, *values: Any) -> list[Any]:
+            try:
+                study = self.study(visit, model)
+            except AMSFError as error:
+                return [message(str(error)), gr.Column(visible=False), *[gr.skip()] * len(outputs)]
+            return [study_html.findings(study), gr.Column(visible=True), *draw(study, self._quoted(model), *values)]
+
+        def run(visit: Visit, model: str, typed: str, path: str | None) -> Iterator[tuple[str, gr.Button]]:
+            visit.cancelled = False
+            try:
+                for state in self._run(visit, model, _texts(typed, path)):
+                    yield state, gr.Button(interactive=True)
+                ending = meter("Finished", "The tab now shows your sentences.", 1)
+            except _Cancelled:
+                ending = meter("Cancelled", "The tab is as it was.", 0)
+            except AMSFError as error:
+                ending = message(str(error))
+            yield ending, gr.Button(interactive=False)
+
+        def cancel(visit: Visit) -> None:
+            visit.cancelled = True
+
+        def restore(visit: Visit) -> str:
+            visit.live = None
+            return ""
+
+        def swap_samples(model: str, typed: str) -> Any:
+            untouched = typed in map(self._samples, self._shelf.names)
+            return self._samples(model) if untouched else gr.skip()
+
+        inputs, shown = [self.visit, self.model, *controls], [self._findings, self.body, *outputs]
+        changes = [self.model.input, *(control.change for control in controls)]
+        gr.on(changes, show, inputs, shown, trigger_mode="always_last", **PRIVATE)
+        self.model.input(swap_samples, [self.model, self._typed], self._typed, **PRIVATE)
+        sentences = [self.visit, self.model, self._typed, self._upload]
+        ran = self._start.click(run, sentences, [self._progress, self._cancel], **PRIVATE, **ONE_AT_A_TIME)
+        restored = self._restore.click(restore, self.visit, self._progress, **PRIVATE)
+        gr.on([ran.then, restored.then], show, inputs, shown, **PRIVATE)
+        self._cancel.click(cancel, self.visit, **PRIVATE)
+
+        self._findings.value, body, *values = show(Visit(), self._shelf.names[0], *(c.value for c in controls))
+        self.body.visible = body.visible
+        for output, value in zip(outputs, values, strict=True) if body.visible else ():
+            drawn = output.postprocess(value)
+            output.value = drawn.model_dump() if hasattr(drawn, "model_dump") else drawn
+
+    def _run(self, visit: Visit, model: str, texts: Sequence[str]) -> Iterator[str]:
+        """The study works in a thread of its own, so that this one can tell the page how far it is."""
+        check_variants(self._shelf.folder(model), self._name)
+        subject, reached = self._shelf.subject(model), [0, len(texts)]
+
+        def report(_: str, done: int, total: int, losses: Mapping[str, float]) -> None:
+            if visit.cancelled:
+                raise _Cancelled
+            reached[:] = done, total
+
+        material = from_unlabelled(subject.engine, texts)
+        with ThreadPoolExecutor(1) as pool:
+            work = pool.submit(run_study, self._name, subject, material, report)
+            try:
+                while not work.done():
+                    done, total = reached
+                    yield meter(f"{done:,} of {total:,} sentences", "drawing" if done == total else "", done / total)
+                    wait([work], _POLL_SECONDS)
+            except GeneratorExit:  # the visitor has left
+                visit.cancelled = True
+                raise
+        if visit.cancelled:
+            raise _Cancelled
+        visit.live = model, work.result()
+
+    def _samples(self, model: str) -> str:
+        return "\n".join(sample_texts(self._shelf.folder(model)))
+
+    def _quoted(self, model: str) -> list[Row]:
+        return quoted(self._name, self._shelf.folder(model).name)
+
+
+def _texts(typed: str, path: str | None) -> list[str]:
+    if not path:
+        return (typed or "").splitlines()
+    table = read_table(Path(path))
+    column = propose_text_column(table)
+    texts: list[str] = []
+    characters = 0
+    for text in islice(filter(str.strip, (cell_text(row[column]) for row in table.rows())), MAX_TEXTS):
+        characters += len(text)
+        if characters > MAX_TYPED_CHARACTERS and texts:
+            break
+        texts.append(text)
+    return texts

@@ -1,0 +1,14 @@
+"""Options that the tabs share."""
+
+from typing import Any
+
+import gradio as gr
+
+# An event that only wires the page: no route, and no spinner.
+PRIVATE: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
+# Long jobs run one at a time, so that the Transfer tab keeps a share of the processor.
+ONE_AT_A_TIME: dict[str, Any] = {"concurrency_id": "long job", "concurrency_limit": 1}
+
+
+def plot() -> gr.Plot:
+    return gr.Plot(show_label=False, container=False)

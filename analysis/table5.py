@@ -1,0 +1,15 @@
+"""Rebuilds a model's stored diversity study, the paper's Table 5.
+
+python analysis/table5.py FOLDER --model yelp
+"""
+
+import argparse
+from pathlib import Path
+
+from amsf.studies.catalogue import rebuild
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path, help="a corpus folder")
+    parser.add_argument("--model", required=True)
+    print(rebuild("diversity", **vars(parser.parse_args())))
