@@ -9,7 +9,6 @@ import torch
 from torch import nn
 
 from amsf.ablations import DIVERSITY_WEIGHTS, VARIANTS, new_variant
-from amsf.models.gate import Gate
 from amsf.models.maskers import AttentionMasker, FrequencyMasker
 from amsf.models.networks import Networks
 from amsf.models.vocabulary import UNKNOWN
@@ -22,6 +21,7 @@ from amsf.training.losses import discriminator_loss
 from amsf.training.settings import Schedule, Settings, StyledTraining
 
 _ATTENTION_LEARNING_RATE = 1e-3
+_GATE_EPOCHS = 10
 
 
 def filler_variants(settings: Settings) -> dict[str, StyledTraining]:
@@ -37,23 +37,26 @@ def filler_variants(settings: Settings) -> dict[str, StyledTraining]:
 def train_maskers(
     phase: Callable[[str], Phase],
     networks: Networks,
-    untrained_gate: Gate,
     sentences: Sequence[Sequence[Sentence]],
     settings: Settings,
 ) -> dict[str, nn.Module]:
+    # An inherited gate may be left as it is, with no epochs, but its rivals start from nothing.
+    schedule = replace(settings.gate.schedule, epochs=settings.gate.schedule.epochs or _GATE_EPOCHS)
+    ours = replace(settings.gate, schedule=schedule)
     # The loss weights are those of the paper's section 4.3.
     gates = {
-        "gate-learnable": replace(settings.gate, learnable_discriminator=True, discriminator_weight=2, gate_weight=0.6),
+        "gate-learnable": replace(ours, learnable_discriminator=True, discriminator_weight=2, gate_weight=0.6),
         "gate-printed": replace(
-            settings.gate, printed_budget=True, printed_adversary=True, discriminator_weight=0.1, gate_weight=1.5
+            ours, printed_budget=True, printed_adversary=True, discriminator_weight=0.1, gate_weight=1.5
         ),
     }
     trained: dict[str, nn.Module] = {}
     for name, own in gates.items():
-        trained[name] = networks.copy_of(untrained_gate)
+        torch.manual_seed(settings.seed)
+        trained[name] = new_variant(networks, name)
         train_gate(phase(name), networks.with_part("gate", trained[name]), sentences, own)
     torch.manual_seed(settings.seed)
-    trained["attention"] = _train_attention(phase("attention"), networks, sentences, settings.gate.schedule)
+    trained["attention"] = _train_attention(phase("attention"), networks, sentences, schedule)
     trained["frequency"] = _count_frequencies(networks, sentences)
     return trained
 

@@ -28,7 +28,6 @@ class Found:
     fills: dict[int, str]
     score: float
     cost: float  # what the edits lose of the meaning
-    fluency: float | None  # against the source's, if the teacher read it
 
 
 @dataclass(frozen=True)
@@ -70,12 +69,12 @@ def make_pairs(
 @torch.no_grad()
 def _search(
     networks: Networks, proposer: Proposer, teacher: Teacher, sentences: Sequence[Sentence], target: int
-) -> list[list[tuple[list[tuple[int, str]], float, float, float | None]]]:
+) -> list[list[tuple[list[tuple[int, str]], float, float]]]:
     with mixed_precision(networks.device, training=True):
         plans = [plan_sentence(networks.gate, reading, target) for reading in read_sentences(networks, sentences)]
         open_plans = [plan for plan in plans if plan.entries]
         attempts = iter(search(networks, proposer, teacher, open_plans) if open_plans else [])
     return [
-        [(list(a.fills.items()), a.score, a.cost, a.teacher_fluency) for a in next(attempts)] if plan.entries else []
+        [(list(a.fills.items()), a.score, a.cost) for a in next(attempts)] if plan.entries else []
         for plan in plans
     ]

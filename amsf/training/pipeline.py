@@ -115,7 +115,6 @@ def _train_transfer(
     settings: Settings,
 ) -> dict[str, nn.Module]:
     """Every phase after the discriminator's. Returns the variants for the studies."""
-    untrained_gate = networks.copy_of(networks.gate)
     train_gate(phase("gate"), networks, sentences, settings.gate)
     train_cloze(phase("cloze"), networks, sentences, settings.cloze)
     train_language_model(phase("language"), networks, sentences, settings.language)
@@ -129,7 +128,7 @@ def _train_transfer(
     fillers = train_styled(phase("styled"), networks, sentences, settings.styled, filler_variants(settings))
     if "masks" not in settings.ablations:
         return {**fillers}
-    return {**fillers, **train_maskers(phase, networks, untrained_gate, sentences, settings)}
+    return {**fillers, **train_maskers(phase, networks, sentences, settings)}
 
 
 def _check_accuracy(
