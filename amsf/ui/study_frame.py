@@ -114,7 +114,8 @@ class Frame:
         sentences = [self.visit, self.model, self._typed, self._upload]
         ran = self._start.click(run, sentences, [self._progress, self._cancel], **PRIVATE, **ONE_AT_A_TIME)
         restored = self._restore.click(restore, self.visit, self._progress, **PRIVATE)
-        gr.on([ran.then, restored.then], show, inputs, shown, **PRIVATE)
+        for event in (ran, restored):
+            event.then(show, inputs, shown, **PRIVATE)
         self._cancel.click(cancel, self.visit, **PRIVATE)
 
         self._findings.value, body, *values = show(Visit(), self._shelf.names[0], *(c.value for c in controls))
