@@ -20,7 +20,7 @@ from torch import Tensor, nn
 from amsf.models.architecture import Tuning
 from amsf.models.backbone import PAD, Backbone
 from amsf.models.int8 import with_update
-from amsf.models.layers import run_layer
+from amsf.models.layers import run_layers
 
 
 @dataclass(frozen=True)
@@ -107,10 +107,8 @@ class Encoder(nn.Module):
 
     def _run(self, rows: Tensor, real: Tensor, numbers: range, needed: Tensor | None = None) -> Tensor:
         family = self.backbone.family
-        for number in numbers:
-            layer = self.bert.get_submodule(f"{family.layers}.{number}")
-            rows = run_layer(layer, family, self.backbone.heads, rows, real, needed if number == numbers[-1] else None)
-        return rows
+        layers = [self.bert.get_submodule(f"{family.layers}.{number}") for number in numbers]
+        return run_layers(layers, family, self.backbone.heads, rows, real.sum(1), needed)
 
 
 def merge_adapters(network: nn.Module) -> None:

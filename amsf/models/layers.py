@@ -1,8 +1,9 @@
-"""Runs a BERT's layers on short sentences: with no padding but in attention, and only on the rows that are wanted.
+"""Runs a BERT's layers on short sentences: with no padding, and only on the rows that are wanted.
 
-Shapes: B sentences, L pieces in the longest, N pieces in all, W the backbone's width.
+Shapes: B sentences, N pieces in all, W the backbone's width.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -40,27 +41,33 @@ FAMILIES = {
 }
 
 
-def run_layer(
-    layer: nn.Module, family: Family, heads: int, rows: Tensor, real: Tensor, wanted: Tensor | None = None
+def run_layers(
+    layers: Sequence[nn.Module], family: Family, heads: int, rows: Tensor, lengths: Tensor, wanted: Tensor | None = None
 ) -> Tensor:
-    """[N, W] → [N, W], or only the rows where `wanted` [N] is true. `real` [B, L] is false on padding."""
-    query, key, value, mix, first_norm, widen, narrow, second_norm = map(layer.get_submodule, family.parts)
-    attended = _attend(query(rows), key(rows), value(rows), heads, real)
-    if wanted is not None:
-        rows, attended = rows[wanted], attended[wanted]
-    rows = first_norm(rows + functional.dropout(mix(attended), _DROPOUT, layer.training))
-    return second_norm(rows + functional.dropout(narrow(functional.gelu(widen(rows))), _DROPOUT, layer.training))
+    """[N, W] → [N, W], or only the rows where `wanted` [N] is true. `lengths` [B] counts each sentence's rows."""
+    # Sentences of one length attend together. Padding would change a sum's last bit, and rounding to int8
+    # would magnify that into another rewrite.
+    order = lengths.repeat_interleave(lengths).argsort(stable=True)
+    groups = list(zip(*(own.tolist() for own in lengths.unique(return_counts=True)), strict=True))
+    rows = rows[order]
+    for layer in layers:
+        query, key, value, mix, first_norm, widen, narrow, second_norm = map(layer.get_submodule, family.parts)
+        attended = _attend(query(rows), key(rows), value(rows), heads, groups)
+        if wanted is not None and layer is layers[-1]:
+            own = wanted[order]
+            rows, attended, order = rows[own], attended[own], order[own]
+        rows = first_norm(rows + functional.dropout(mix(attended), _DROPOUT, layer.training))
+        rows = second_norm(rows + functional.dropout(narrow(functional.gelu(widen(rows))), _DROPOUT, layer.training))
+    return rows[order.argsort()]
 
 
-def _attend(queries: Tensor, keys: Tensor, values: Tensor, heads: int, real: Tensor) -> Tensor:
-    # Padding changes a sum's last bit, and rounding to int8 would magnify that into another rewrite.
-    exact = queries.device.type == "cpu" and torch.is_inference_mode_enabled()
-    row_at = real.flatten().cumsum(0) - 1
-
-    def padded(rows: Tensor) -> Tensor:
-        rows = rows.index_select(0, row_at).view(*real.shape, heads, -1).transpose(1, 2)  # [B, heads, L, W / heads]
-        return rows.to(torch.float64 if exact else rows.dtype, memory_format=torch.contiguous_format)
-
-    scores = padded(queries) @ padded(keys).transpose(2, 3) * (queries.shape[1] // heads) ** -0.5
-    attended = scores.masked_fill(~real[:, None, None], -torch.inf).softmax(-1) @ padded(values)
-    return attended.to(queries.dtype).transpose(1, 2)[real].flatten(1)
+def _attend(queries: Tensor, keys: Tensor, values: Tensor, heads: int, groups: Sequence[tuple[int, int]]) -> Tensor:
+    """Each group is a length, and how many sentences in a row have it."""
+    sizes = [length * count for length, count in groups]
+    attended = []
+    for (length, count), *parts in zip(
+        groups, queries.split(sizes), keys.split(sizes), values.split(sizes), strict=True
+    ):
+        query, key, value = (part.view(count, length, heads, -1).transpose(1, 2) for part in parts)
+        attended.append(functional.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(0, 1))
+    return torch.cat(attended).flatten(1)

@@ -75,6 +75,5 @@ def _search(
         open_plans = [plan for plan in plans if plan.entries]
         attempts = iter(search(networks, proposer, teacher, open_plans) if open_plans else [])
     return [
-        [(list(a.fills.items()), a.score, a.cost) for a in next(attempts)] if plan.entries else []
-        for plan in plans
+        [(list(a.fills.items()), a.score, a.cost) for a in next(attempts)] if plan.entries else [] for plan in plans
     ]
