@@ -3,6 +3,7 @@
 Shapes: B sentences, T tokens, P pieces a token, V words in the vocabulary.
 """
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from amsf.text.sentences import Sentence
 from amsf.text.tokens import tokenize
 
 UNKNOWN = 0
+_COMMONEST_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,10 @@ class Vocabulary:
 
     def id_of(self, key: str) -> int:
         return self._ids.get(key, UNKNOWN)
+
+    def surprisal(self, key: str) -> float:
+        """In nats, by Zipf's law from the word's rank. An unknown word ranks past the last."""
+        return math.log(self._ids.get(key, 2 * len(self)) / _COMMONEST_SHARE)
 
     def batch(self, sentences: Sequence[Sentence]) -> Batch:
         device = self.backbone.device

@@ -23,3 +23,4 @@ FUNCTION_WORDS = (
 SENTENCE_ADVERBS = frozenset(
     "absolutely also always definitely however just maybe only probably quite really still too very".split()
 )
+DETERMINERS = frozenset("a an the my your our their its no".split())

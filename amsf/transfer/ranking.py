@@ -15,7 +15,7 @@ from amsf.models.vocabulary import Vocabulary
 from amsf.text.clauses import JOINTS, split_clauses
 from amsf.text.degree import degree_before
 from amsf.text.dependents import dependents
-from amsf.text.function_words import FUNCTION_WORDS, SENTENCE_ADVERBS
+from amsf.text.function_words import DETERMINERS, FUNCTION_WORDS, SENTENCE_ADVERBS
 from amsf.text.negation import NEGATORS, negation_count, outside_negation, stranded_words
 from amsf.transfer.masking import Plan
 from amsf.transfer.rewrite import fill_keys, filled
@@ -52,7 +52,7 @@ class Faults(NamedTuple):
     weak_tally: float  # the words, each judged alone and added up; unlike the discriminator, a sum sees half a turn
     left_behind: float  # words that carried an opinion and still do
     turned_twice: float  # clauses such as "never had a bad meal", from "always had a good meal"
-    stranded: float  # "any" without its negation, "a little" before the opposite of its word
+    stranded: float  # "any" without its negation, "a little" before the opposite of its word, "the" with no noun
     form_changes: float
     misplaced_adverbs: float  # "avoid it" → "definitely it"
     opening_negation: float  # a negation put before the first word, which seldom makes a sentence
@@ -129,7 +129,9 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
                 weak_tally=_shortfall(ENOUGH_TALLY - tally),
                 left_behind=sum(fault[0] for fault in faults),
                 turned_twice=sum(fault[1] for fault in faults),
-                stranded=max(0, stranded_words(rewritten) - stranded_words(keys)) + _stranded_parts(keys, fills),
+                stranded=max(0, stranded_words(rewritten) - stranded_words(keys))
+                + _stranded_parts(keys, fills)
+                + _bare_determiners(keys, fills),
                 form_changes=sum(_changes_form(keys, fills, position, networks.vocabulary) for position in fills),
                 misplaced_adverbs=sum(fill in SENTENCE_ADVERBS and _is_content(keys[p]) for p, fill in fills.items()),
                 opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
@@ -228,6 +230,17 @@ def _stranded_parts(keys: Keys, fills: Fills) -> int:
             count += any(own not in fills for own in degree_before(keys, position))
         for start in (position - 1, position):
             count += keys[max(start, 0) : start + 2] == ("at", "all") and not (start in fills and start + 1 in fills)
+    return count
+
+
+def _bare_determiners(keys: Keys, fills: Fills) -> int:
+    """Deletions that leave "the" or "of" with nothing to introduce."""
+    count = 0
+    for position, fill in fills.items():
+        if position and not fill and position - 1 not in fills and keys[position - 1] in DETERMINERS | {"of"}:
+            after = next(iter(filled(keys, fills, range(position, len(keys)))), "")
+            opens_noun = after[:1].isalnum() and after not in FUNCTION_WORDS
+            count += not (opens_noun or (keys[position - 1] == "of" and after in DETERMINERS))
     return count
 
 

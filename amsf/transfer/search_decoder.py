@@ -11,7 +11,7 @@ from amsf.transfer.masking import Plan
 from amsf.transfer.offers import Offer, offers
 from amsf.transfer.ranking import Faults, Verdict, judge, judge_fluency, prices_for
 from amsf.transfer.results import Candidate
-from amsf.transfer.rewrite import Rewrite
+from amsf.transfer.rewrite import Rewrite, fill_keys
 from amsf.transfer.scoring import toward
 
 # Scores are in nats of the editor's log-probability. All of these were chosen on Yelp's dev set.
@@ -34,7 +34,10 @@ _PRICES = Faults(
     edits=0.8,
     lost_spelling=1.6,
 )
-_FLUENCY_WEIGHT, _WORD_ALLOWANCE = 1.0, 4.6
+# The language model's weight; and a word's allowance, which is a flat sum plus a share of the word's surprisal.
+_FLUENCY = 1.0, 4.6, 0.0
+# Where edits are mostly deletions, a flat allowance would pay for dropping any rare word.
+_FLUENCY_KEEPING_MEANING = 0.7, 0.3, 0.7
 _TRUSTED_SCORE, _TRUSTED_MARGIN = -12.0, 1.0
 
 
@@ -71,10 +74,19 @@ def _shortlists(networks: Networks, plans: Sequence[Plan], beams: Sequence[list[
 def _with_fluency(
     networks: Networks, plans: Sequence[Plan], attempts: Sequence[list[_Attempt]]
 ) -> list[list[_Attempt]]:
+    weight, allowance, share = _FLUENCY_KEEPING_MEANING if networks.architecture.keeps_meaning else _FLUENCY
     asked = [[{}, *(attempt.fills for attempt in own)] for own in attempts]
+
+    def rescored(plan: Plan, attempt: _Attempt, gain: float) -> _Attempt:
+        surprisal = networks.vocabulary.surprisal
+        for position, fill in attempt.fills.items():
+            gain += share * (sum(map(surprisal, fill_keys(fill))) - surprisal(plan.reading.keys[position]))
+        return replace(attempt, score=attempt.score + weight * gain)
+
+    work = zip(plans, attempts, judge_fluency(networks, plans, asked, allowance), strict=True)
     return [
-        [replace(a, score=a.score + _FLUENCY_WEIGHT * (fluency - source)) for a, fluency in zip(own, rest, strict=True)]
-        for own, (source, *rest) in zip(attempts, judge_fluency(networks, plans, asked, _WORD_ALLOWANCE), strict=True)
+        [rescored(plan, attempt, fluency - source) for attempt, fluency in zip(own, rest, strict=True)]
+        for plan, own, (source, *rest) in work
     ]
 
 
