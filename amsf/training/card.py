@@ -1,5 +1,6 @@
 """Writes a trained model's card."""
 
+import json
 from collections.abc import Mapping
 
 from amsf.checkpoint import Config
@@ -25,8 +26,8 @@ An AMSF model that rewrites English text {way}, changing as few words as it can.
 ```python
 from amsf import AMSF
 
-model = AMSF.from_pretrained({name!r})
-print(model.transfer("Your text.", to={target!r}).text)
+model = AMSF.from_pretrained({_quoted(name)})
+print(model.transfer("Your text.", to={_quoted(target)}).text)
 ```
 
 ## Training
@@ -48,3 +49,7 @@ It knows the words and the biases of its corpus, and writes only words from that
 writes is synthetic text: do not post it as a real review, or pass it off as a person's opinion.
 The terms of its training data apply to it.
 """
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
