@@ -10,6 +10,7 @@ import pytest
 from amsf import AMSFError
 from amsf.tables import reading
 from amsf.tables.columns import find_column, propose_text_column
+from amsf.tables.corpus import training_texts
 from amsf.tables.reading import read_table
 from amsf.tables.writing import write_table
 
@@ -127,3 +128,9 @@ def test_json_lines_come_back_as_they_went(tmp_path):
     columns, *rows = read(tmp_path, "\n".join(map(json.dumps, records)), "in.jsonl")
     write_table(tmp_path / "out.jsonl", columns, rows, text_column=0)
     assert list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())) == records
+
+
+def test_a_label_is_one_however_it_is_typed(tmp_path):
+    rows = ["text,label", "One.,poli", " Two., POLI", "Three.,fâché", "Four.,fa\u0302che\u0301"]
+    (tmp_path / "in.csv").write_text("\n".join(rows), "utf-8")
+    assert training_texts(tmp_path / "in.csv") == {"fâché": ["Three.", "Four."], "poli": ["One.", "Two."]}

@@ -1,5 +1,6 @@
 """What a study runs on: texts, and whatever there is to judge the results by."""
 
+import csv
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -89,7 +90,7 @@ class Material:
                 if line.strip():
                     row = json.loads(line)
                     marked.append(Marked(list(map(str, row["words"])), frozenset(map(int, row["opinion"]))))
-            except (ValueError, KeyError, TypeError) as error:
+            except (ValueError, KeyError, TypeError, OverflowError) as error:
                 raise AMSFError(
                     f'Line {number} of {MARKS_FILE} is not like {{"words": [...], "opinion": [3]}}.'
                 ) from error
@@ -97,12 +98,12 @@ class Material:
 
     def read_antonyms(self) -> dict[str, set[str]]:
         antonyms: dict[str, set[str]] = {}
-        for number, line in enumerate(read_lines(self.antonyms) if self.antonyms else [], 1):
-            cells = [cell.strip().lower() for cell in line.split("\t")]
-            if len(cells) > 1:
-                antonyms.setdefault(cells[0], set()).add(cells[1])
-            elif cells[0]:
-                raise AMSFError(f"Line {number} of {ANTONYMS_FILE} lacks a tab between the word and its antonym.")
+        for number, row in enumerate(csv.reader(read_lines(self.antonyms) if self.antonyms else [], "excel-tab"), 1):
+            word, antonym, *_ = (cell.strip().lower() for cell in (*row, "", ""))
+            if word and antonym:
+                antonyms.setdefault(word, set()).add(antonym)
+            elif word or antonym:
+                raise AMSFError(f"Line {number} of {ANTONYMS_FILE} is not a word, a tab, and its antonym.")
         return antonyms
 
 

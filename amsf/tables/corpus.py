@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from amsf.errors import AMSFError
 from amsf.tables.columns import find_column, name_key, propose_text_column
@@ -70,8 +71,8 @@ def _labelled_rows(path: Path, column: str | None, label_column: str | None) -> 
     texts = find_column(table, column) if column else propose_text_column(table, unless=labels)
     found: Texts = {}
     for row in table.rows():
-        label, text = cell_text(row[labels]).strip().casefold(), cell_text(row[texts])
-        if label and text.strip():
+        label, text = normalize("NFKC", cell_text(row[labels])).strip().casefold(), cell_text(row[texts]).strip()
+        if label and text:
             found.setdefault(label, []).append(text)
     if len(found) != 2:
         counts = Counter({label: len(own) for label, own in found.items()}).most_common(8)

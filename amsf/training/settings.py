@@ -66,7 +66,7 @@ class Settings:
 def with_changes(settings: Settings, path: Path) -> Settings:
     """`settings`, with those replaced that the JSON file at `path` names."""
     try:
-        changes = json.loads(path.read_bytes())
+        changes = json.loads(path.read_bytes(), parse_constant=int)  # which refuses NaN and Infinity
     except ValueError as error:
         raise AMSFError(f"{path} is not JSON: {error}.") from error
     try:
