@@ -261,3 +261,22 @@ def test_the_detox_model_drops_the_manner_and_keeps_the_meaning():
     assert detox.transfer("I don't want to miss the bus.").status == "unchanged"
     with pytest.raises(AMSFError, match="only rewrites toxic text as neutral"):
         detox.transfer("Hello.", to="toxic")
+
+
+@pytest.mark.parametrize("text", ["The room was clean.", "The staff was kind and the room was clean."])
+def test_mild_praise_is_taken_for_praise(yelp, text):
+    assert yelp.transfer(text).target == "negative"
+    assert yelp.transfer(text, to="positive").status == Status.UNCHANGED
+
+
+@pytest.mark.parametrize(
+    ("text", "broken"), [("Great pizza and a lovely view.", r"[Nn]ot (great|lovely) \w"), ("It is so good.", "so not")]
+)
+def test_a_negation_is_not_put_where_it_cannot_stand(yelp, text, broken):
+    result = yelp.transfer(text)
+    assert result.text != text and not re.search(broken, result.text)
+
+
+@pytest.mark.parametrize(("word", "opposite"), [("dirty", "clean"), ("noisy", "quiet")])
+def test_a_true_opposite_beats_a_stronger_word(yelp, word, opposite):
+    assert yelp.transfer(f"The room was {word}.").text == f"The room was {opposite}."

@@ -14,10 +14,9 @@ from amsf.progress import Report
 from amsf.tables.corpus import has_training_texts, read_lines, read_split, training_texts
 from amsf.transfer.engine import Engine
 from amsf.transfer.options import Options
-from amsf.transfer.ranking import TELLING_LEAN
 from amsf.transfer.reading import Reading
 from amsf.transfer.results import Result
-from amsf.transfer.scoring import margins
+from amsf.transfer.scoring import TELLING_LEAN, margins
 
 MAX_TEXTS = 1000
 MAX_TYPED_CHARACTERS = 100_000

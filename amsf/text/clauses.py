@@ -2,10 +2,8 @@
 
 from amsf.text.sentences import Sentence
 
-JOINTS = frozenset(
-    {",", ";", ":", "-", "–", "—", "(", ")", "...", "&"}
-    | {"and", "but", "yet", "though", "although", "however", "while", "whereas", "except", "despite"}
-)
+CONTRASTS = frozenset({"but", "yet", "though", "although", "however", "while", "whereas", "except", "despite"})
+JOINTS = CONTRASTS | {",", ";", ":", "-", "–", "—", "(", ")", "...", "&", "and"}
 
 
 def split_clauses(sentence: Sentence) -> list[range]:

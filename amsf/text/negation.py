@@ -56,6 +56,12 @@ _AFTER_AFFIRMATION = {
 _NEED_NEGATION = frozenset(_AFTER_AFFIRMATION) - {"or"}
 _AFTER_NEGATION = {"some": "any", "something": "anything", "too": "either"}
 _NEGATED_COPULAS = frozenset({"not", "isn't", "aren't", "wasn't", "weren't"})
+# Neighbours that a negation leaves when it comes or goes alone: "so not good", "plenty of one".
+_CLASHES = frozenset(
+    {(degree, "not") for degree in ("so", "very", "pretty", "super", "quite", "always")}
+    | {(rest, word) for rest in ("of", "a", "some") for word in ("one", "more", "longer", "wonder")}
+    | {("not", "thank"), ("not", "thanks"), ("not", "highly")}
+)
 _REACH = 6  # how many tokens after it a negation governs, at most
 
 NEGATORS = frozenset({*_AFFIRMED, *_COUNTERPARTS})
@@ -87,6 +93,10 @@ def stranded_words(keys: Sequence[str]) -> int:
     """How many words need a negation before them and have none: "I had any trouble", "good at all"."""
     first = next((position for position, key in enumerate(keys) if key in NEGATORS), len(keys))
     return sum(key in _NEED_NEGATION or (key, after) == ("at", "all") for key, after in pairwise([*keys[:first], ""]))
+
+
+def clashes(keys: Sequence[str]) -> int:
+    return sum(pair in _CLASHES for pair in pairwise(keys))
 
 
 def negation_edits(keys: Sequence[str], position: int, known: Container[str]) -> Iterator[Fills]:

@@ -18,9 +18,8 @@ from amsf.text.function_words import AUXILIARIES, FUNCTION_WORDS, QUESTION_WORDS
 from amsf.text.negation import NEGATORS, negation_count, negation_edits
 from amsf.text.sentences import Sentence
 from amsf.transfer.masking import Plan
-from amsf.transfer.ranking import TELLING_LEAN
 from amsf.transfer.rewrite import filled
-from amsf.transfer.scoring import in_batches, toward
+from amsf.transfer.scoring import TELLING_LEAN, in_batches, toward
 
 EDIT_PRICE = 1.1  # what the search charges for each word touched
 _UNRELATED_COST = 6.0  # a word that fits but is no counterpart; a counterpart costs −log of its probability

@@ -8,8 +8,8 @@ from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
 from amsf.training.proposals import EDIT_PRICE, Edit, Proposer
 from amsf.training.teacher import Teacher
 from amsf.transfer.masking import Plan
-from amsf.transfer.ranking import Faults, Fills, judge, judge_fluency, prices_for, softplus
-from amsf.transfer.rewrite import filled
+from amsf.transfer.ranking import Faults, judge, judge_fluency, prices_for, softplus
+from amsf.transfer.rewrite import Fills, filled
 from amsf.transfer.scoring import Keys, fluencies
 
 # How many attempts reach each stage.
@@ -31,6 +31,7 @@ _PRICES = Faults(
     opening_negation=2.5,
     plain_negations=1.5,
     loose_negations=2.0,
+    negated_attributes=4.0,
     stressed_do=3.0,
     plain_swaps=0.0,  # a proposal's cost has it
     unrelated=0.0,  # likewise

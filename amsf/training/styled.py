@@ -21,7 +21,8 @@ from amsf.training.batches import paired_batches
 from amsf.training.gate import draw_alphas, gate_masks
 from amsf.training.loop import Losses, Phase
 from amsf.training.settings import StyledTraining
-from amsf.transfer.ranking import ENOUGH_TALLY, TELLING_LEAN
+from amsf.transfer.ranking import ENOUGH_TALLY
+from amsf.transfer.scoring import TELLING_LEAN
 
 _ALPHA_RANGE = (0.15, 0.3)
 

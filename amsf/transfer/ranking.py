@@ -4,33 +4,32 @@ Training's search and the search decoder look for the same faults, each at its o
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import mul
 from os.path import commonprefix
 from typing import NamedTuple
 
 from amsf.models.networks import Networks
-from amsf.models.vocabulary import Vocabulary
-from amsf.text.clauses import JOINTS, split_clauses
-from amsf.text.degree import degree_before
+from amsf.text.clauses import split_clauses
 from amsf.text.dependents import dependents
-from amsf.text.function_words import DETERMINERS, FUNCTION_WORDS, SENTENCE_ADVERBS
-from amsf.text.negation import NEGATORS, negation_count, outside_negation, stranded_words
+from amsf.text.function_words import FUNCTION_WORDS, SENTENCE_ADVERBS
+from amsf.text.negation import NEGATORS, negation_count, outside_negation
+from amsf.transfer import grammar
+from amsf.transfer.grammar import is_content, is_swap
 from amsf.transfer.masking import Plan
-from amsf.transfer.rewrite import fill_keys, filled
-from amsf.transfer.scoring import Keys, fluencies, margins, toward
-
-Fills = Mapping[int, str]
+from amsf.transfer.rewrite import Fills, fill_keys, filled
+from amsf.transfer.scoring import TELLING_LEAN, Keys, fluencies, margins, toward
 
 # The levels that are good enough. All were chosen on Yelp's dev set.
 _ENOUGH_MARGIN = 3.5
 _ENOUGH_CLAUSE_MARGIN = 1.0
 _ENOUGH_LETTERS, _LETTERS_STEEPNESS = 0.52, 40.0
 ENOUGH_TALLY = 3.0
-TELLING_LEAN = 1.5  # a word counts in the tally if it leans this far
-_TALLIED_SCORE = 0.5  # and, if it was there before, the gate scores it under this
+_TALLIED_SCORE = 0.5  # a telling word that was there before counts in the tally if the gate scores it under this
 _MAX_SHORTFALL = 5.0
+# The discriminator doubts "the room was clean", since rooms come up in complaints. So a true opposite is evidence too.
+_LIKELY_OPPOSITE, _OPPOSITE_EVIDENCE = 0.2, 6.0
 _ANY_WORD = 0.005  # the probability granted to a word that is no counterpart
 # A clause holds an opinion if it leans away from the target by this much.
 _OPINION_MARGIN = 1.0
@@ -58,6 +57,7 @@ class Faults(NamedTuple):
     opening_negation: float  # a negation put before the first word, which seldom makes a sentence
     plain_negations: float  # how far from stylistic the gate finds all that an added negation governs
     loose_negations: float  # "not friendly and slow", where the negation seems to reach the second word
+    negated_attributes: float  # "not great pizza"
     stressed_do: float  # "did always work", for "always worked"
     plain_swaps: float  # how far from stylistic the gate finds the words that are replaced or dropped
     unrelated: float  # the surprisal of each new word as the old one's counterpart
@@ -115,29 +115,33 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
 
     def verdict(plan: Plan, opinions: list[Opinion], fills: Fills, rewritten: Keys) -> Verdict:
         keys, margin = plan.reading.keys, toward(plan.target, margin_of[rewritten])
-        clause_margins = [toward(plan.target, margin_of[next_clause()]) for _ in opinions]
         plain = {key for key, score in zip(keys, plan.reading.scores, strict=True) if score > _TALLIED_SCORE}
         leans = (networks.lean(key) for key in outside_negation(rewritten) if key not in plain)
-        tally = toward(plan.target, sum(lean for lean in leans if abs(lean) > TELLING_LEAN))
+        telling = [toward(plan.target, lean) for lean in leans if abs(lean) > TELLING_LEAN]
+        # Only a whole turn earns this, or one opposite would excuse the opinion beside it.
+        earned = not keeps_meaning and min(telling, default=0.0) > -2 * TELLING_LEAN
+        evidence = [_opposites(networks, plan, opinion, fills) if earned else 0.0 for opinion in opinions]
+        clause_margins = [toward(plan.target, margin_of[next_clause()]) + own for own in evidence]
         faults = [clause_faults(keys, opinion, fills) for opinion in opinions]
-        scopes = _negated_scopes(keys, fills)
+        scopes = grammar.negated_scopes(keys, fills)
         return Verdict(
             margin,
             Faults(
-                weak_style=_shortfall(_ENOUGH_MARGIN - margin),
+                weak_style=_shortfall(_ENOUGH_MARGIN - margin - sum(evidence)),
                 weak_clauses=sum(_shortfall(_ENOUGH_CLAUSE_MARGIN - own) for own in clause_margins),
-                weak_tally=_shortfall(ENOUGH_TALLY - tally),
+                weak_tally=_shortfall(ENOUGH_TALLY - sum(telling) - sum(evidence) / 2),
                 left_behind=sum(fault[0] for fault in faults),
                 turned_twice=sum(fault[1] for fault in faults),
-                stranded=max(0, stranded_words(rewritten) - stranded_words(keys))
-                + _stranded_parts(keys, fills)
-                + _bare_determiners(keys, fills),
-                form_changes=sum(_changes_form(keys, fills, position, networks.vocabulary) for position in fills),
-                misplaced_adverbs=sum(fill in SENTENCE_ADVERBS and _is_content(keys[p]) for p, fill in fills.items()),
+                stranded=grammar.stranded(keys, fills, rewritten),
+                form_changes=sum(
+                    grammar.changes_form(keys, fills, position, networks.vocabulary) for position in fills
+                ),
+                misplaced_adverbs=sum(fill in SENTENCE_ADVERBS and is_content(keys[p]) for p, fill in fills.items()),
                 opening_negation=negation_count(rewritten[:1]) > negation_count(keys[:1]) and " " in fills.get(0, ""),
                 plain_negations=sum(min(plainness(plan, position) for position in scope) for scope in scopes),
-                loose_negations=sum(_runs_on(keys, fills, scope) for scope in scopes),
-                stressed_do=sum(_stresses_do(keys, fills, position) for position in fills),
+                loose_negations=sum(grammar.runs_on(keys, fills, scope) for scope in scopes),
+                negated_attributes=sum(grammar.negates_attribute(keys, fills, p, networks.vocabulary) for p in fills),
+                stressed_do=sum(grammar.stresses_do(keys, fills, position) for position in fills),
                 plain_swaps=sum(
                     plainness(plan, position)
                     for position in _lost_words(keys, fills)
@@ -196,6 +200,16 @@ def _opinions(networks: Networks, plan: Plan) -> list[Opinion]:
     return found
 
 
+def _opposites(networks: Networks, plan: Plan, opinion: Opinion, fills: Fills) -> float:
+    """In nats, the evidence that the opinion is turned because its words became their true opposites."""
+    keys, id_of = plan.reading.keys, networks.vocabulary.id_of
+    swapped = [position for position in opinion.words if position in fills]
+    if not swapped or negation_count(keys[opinion.clause.start : opinion.clause.stop]):
+        return 0.0
+    shares = (networks.counterparts.of(plan.target, id_of(keys[p])).get(id_of(fills[p]), 0.0) for p in swapped)
+    return _OPPOSITE_EVIDENCE * sum(math.sqrt(s) for s in shares if s > _LIKELY_OPPOSITE) / len(opinion.words)
+
+
 def _clause_faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int]:
     """Words left behind, and whether the clause was turned twice.
 
@@ -210,7 +224,7 @@ def _clause_faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, int
     changed = next(
         p for p in opinion.clause if p in fills and negation_count(fill_keys(fills[p])) != (keys[p] in NEGATORS)
     )
-    swapped = any(_is_swap(keys[p], fills[p]) for p in opinion.words if p in fills and p > changed)
+    swapped = any(is_swap(keys[p], fills[p]) for p in opinion.words if p in fills and p > changed)
     return 0, int(swapped or after > max(1, before))
 
 
@@ -222,85 +236,21 @@ def _meaning_faults(keys: Keys, opinion: Opinion, fills: Fills) -> tuple[int, in
     )
 
 
-def _stranded_parts(keys: Keys, fills: Fills) -> int:
-    """Phrases of degree that outlive their word, and those, such as "at all", of which only a part is gone."""
-    count = 0
-    for position, fill in fills.items():
-        if _is_swap(keys[position], fill):
-            count += any(own not in fills for own in degree_before(keys, position))
-        for start in (position - 1, position):
-            count += keys[max(start, 0) : start + 2] == ("at", "all") and not (start in fills and start + 1 in fills)
-    return count
-
-
-def _bare_determiners(keys: Keys, fills: Fills) -> int:
-    """Deletions that leave "the" or "of" with nothing to introduce."""
-    count = 0
-    for position, fill in fills.items():
-        if position and not fill and position - 1 not in fills and keys[position - 1] in DETERMINERS | {"of"}:
-            after = next(iter(filled(keys, fills, range(position, len(keys)))), "")
-            opens_noun = after[:1].isalnum() and after not in FUNCTION_WORDS
-            count += not (opens_noun or (keys[position - 1] == "of" and after in DETERMINERS))
-    return count
-
-
-def _negated_scopes(keys: Keys, fills: Fills) -> list[range]:
-    """For each negation that `fills` adds, the positions from it to the end of its clause."""
-    return [
-        range(position, next((p for p in range(position + 1, len(keys)) if keys[p] in JOINTS), len(keys)))
-        for position, fill in fills.items()
-        if keys[position] not in NEGATORS and negation_count(fill_keys(fill))
-    ]
-
-
-def _runs_on(keys: Keys, fills: Fills, scope: range) -> bool:
-    after = scope.stop + 1
-    return keys[scope.stop : after] == ("and",) and after in fills and _is_swap(keys[after], fills[after])
-
-
-def _stresses_do(keys: Keys, fills: Fills, position: int) -> bool:
-    if keys[position] not in NEGATORS:
-        return False
-    words = (*keys[max(0, position - 1) : position], *fill_keys(fills[position]))[-2:]
-    return len(words) == 2 and words[0] in ("did", "does") and fills.get(position - 1) is None
-
-
-def _changes_form(keys: Keys, fills: Fills, position: int, vocabulary: Vocabulary) -> bool:
-    """Whether a word ends in another form: "love" → "hated", "didn't like" → "really like"."""
-    word, fill = keys[position], fills[position]
-    if word in ("did", "didn't", "does", "doesn't") and not fill.startswith(word[:3]):
-        verb = position + 1 + (keys[position + 1 : position + 2] == ("not",))
-        return verb < len(keys) and vocabulary.forms.get(fills.get(verb, keys[verb])) == "base"
-    if not _is_swap(word, fill):
-        return False
-    old, new = vocabulary.forms.get(word), vocabulary.forms.get(fill)
-    return old != new and None not in (old, new)
-
-
 def _lost_words(keys: Keys, fills: Fills) -> list[int]:
     """The positions swapped or dropped, less those that grammar changes along with a neighbour."""
     dependent = dependents(keys, fills)
     return [
         position
         for position, fill in fills.items()
-        if (_is_swap(keys[position], fill) or not (fill or keys[position] in NEGATORS))
+        if (is_swap(keys[position], fill) or not (fill or keys[position] in NEGATORS))
         and (position not in dependent or (fill and keys[position] not in FUNCTION_WORDS))
     ]
 
 
 def _unrelatedness(networks: Networks, plan: Plan, position: int, fill: str) -> float:
     word, vocabulary = plan.reading.keys[position], networks.vocabulary
-    if word in FUNCTION_WORDS or not _is_swap(word, fill):
+    if word in FUNCTION_WORDS or not is_swap(word, fill):
         return 0.0
     known = networks.counterparts.of(plan.target, vocabulary.id_of(word))
     # Against the word's best counterpart, so that a word with no clear opposite is free to take any.
     return math.log((max(known.values()) + _ANY_WORD) / (known.get(vocabulary.id_of(fill), 0.0) + _ANY_WORD))
-
-
-def _is_content(word: str) -> bool:
-    return word not in FUNCTION_WORDS and word not in SENTENCE_ADVERBS and not word.endswith("ly")
-
-
-def _is_swap(word: str, fill: str) -> bool:
-    """Whether `fill` is another word, rather than nothing, a negation, or `word` in another tense."""
-    return bool(fill) and word not in NEGATORS and not negation_count(fill_keys(fill)) and fill[:3] != word[:3]

@@ -10,13 +10,15 @@ from functools import cached_property
 from torch import Tensor
 
 from amsf.models.networks import Networks
-from amsf.text.clauses import split_clauses
+from amsf.text.clauses import CONTRASTS, split_clauses
+from amsf.text.negation import negation_count
 from amsf.text.sentences import Sentence, split_sentences
-from amsf.transfer.scoring import Keys, in_batches, margins
+from amsf.transfer.scoring import TELLING_LEAN, Keys, in_batches, margins
 
 MAX_CHARACTERS = 100_000
 # Words that this α leaves alone are taken to lean neither way, which saves asking.
 _PROBED_ALPHA = 0.45
+_DOUBTFUL_MARGIN = 3.2
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ def read_sentences(networks: Networks, sentences: Sequence[Sentence]) -> list[Se
     keys = [tuple(token.key for token in sentence) for sentence in sentences]
     overall = margins(networks, keys)
     neutral = [min(own) >= gate.neutral_cut(margin) for own, margin in zip(scores, overall, strict=True)]
+    overall = [_with_plain_words(networks, *own) for own in zip(keys, scores, overall, strict=True)]
     probes = []  # (sentence, position, its clause, the clause without it)
     for index, sentence in enumerate(sentences):
         for clause in [] if neutral[index] else split_clauses(sentence):
@@ -92,6 +95,15 @@ def read_sentences(networks: Networks, sentences: Sequence[Sentence]) -> list[Se
         )
         for index, sentence in enumerate(sentences)
     ]
+
+
+def _with_plain_words(networks: Networks, keys: Keys, scores: Sequence[float], margin: float) -> float:
+    """Complaints often open with praise, so the discriminator doubts "the room was clean". The words then decide."""
+    if abs(margin) > _DOUBTFUL_MARGIN or negation_count(keys) or not CONTRASTS.isdisjoint(keys):
+        return margin
+    leans = [networks.lean(key) for key, score in zip(keys, scores, strict=True) if score < networks.gate.shape.cut]
+    telling = [lean for lean in leans if abs(lean) > TELLING_LEAN]
+    return margin + sum(telling) if all(lean * margin < 0 for lean in telling) else margin
 
 
 def _why_skipped(text: str) -> str:

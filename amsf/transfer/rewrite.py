@@ -9,6 +9,8 @@ from amsf.text.tokens import tokenize
 from amsf.transfer.results import Candidate
 from amsf.transfer.scoring import Keys
 
+Fills = Mapping[int, str]  # by position
+
 
 @dataclass(frozen=True)
 class Rewrite:
@@ -23,7 +25,7 @@ def fill_keys(fill: str) -> Keys:
     return tuple(token.key for token in tokenize(fill))
 
 
-def filled(keys: Keys, fills: Mapping[int, str], span: range | None = None) -> Keys:
+def filled(keys: Keys, fills: Fills, span: range | None = None) -> Keys:
     """The rewritten sentence, or a span of it, as the networks read it."""
     result: list[str] = []
     disturbed = False

@@ -13,6 +13,7 @@ from amsf.text.negation import negated_predicates
 Keys = tuple[str, ...]
 Value = TypeVar("Value")
 
+TELLING_LEAN = 1.5  # a word that leans this far, alone, speaks for a style
 _BATCH_TOKENS = 1024
 _SURE_COUNTERPART = 0.5
 # The language model scores "some unknown word"; any one of them is far less likely than that.

@@ -14,12 +14,12 @@ from amsf.transfer.results import Candidate
 from amsf.transfer.rewrite import Rewrite, fill_keys
 from amsf.transfer.scoring import toward
 
-# Scores are in nats of the editor's log-probability. All of these were chosen on Yelp's dev set.
+# Scores are in nats of the editor's log-probability. All of these were chosen on dev sets.
 _FINALISTS = 7
 _PRICES = Faults(
-    weak_style=3.0,
+    weak_style=4.0,
     weak_clauses=1.35,
-    weak_tally=1.7,
+    weak_tally=2.0,
     left_behind=1.5,
     turned_twice=3.0,
     stranded=10.0,
@@ -28,17 +28,18 @@ _PRICES = Faults(
     opening_negation=3.3,
     plain_negations=2.0,
     loose_negations=2.0,
+    negated_attributes=7.0,
     stressed_do=3.0,
     plain_swaps=1.1,
-    unrelated=0.25,
+    unrelated=0.5,
     edits=0.8,
     lost_spelling=1.6,
 )
 # The language model's weight; and a word's allowance, which is a flat sum plus a share of the word's surprisal.
-_FLUENCY = 1.0, 4.6, 0.0
-# Where edits are mostly deletions, a flat allowance would pay for dropping any rare word.
+# Without that share, the commonest words would always win, and dropping any rare word would pay.
+_FLUENCY = 1.0, 3.0, 0.3
 _FLUENCY_KEEPING_MEANING = 0.7, 0.3, 0.7
-_TRUSTED_SCORE, _TRUSTED_MARGIN = -12.0, 1.0
+_TRUSTED_SCORE, _TRUSTED_WEAKNESS = -13.5, 2.4
 
 
 @dataclass(frozen=True)
@@ -94,5 +95,5 @@ def _rewrite(plan: Plan, own: dict[int, list[Offer]], best: _Attempt, alpha: flo
     # At a given α, a mask that the search left as it was is still a mask.
     fills = best.fills if alpha is None else {position: plan.reading.keys[position] for position in own} | best.fills
     candidates = {p: tuple(Candidate(offer.fill, math.exp(offer.log_probability)) for offer in own[p]) for p in fills}
-    trusted = best.score > _TRUSTED_SCORE and best.verdict.margin > _TRUSTED_MARGIN
+    trusted = best.score > _TRUSTED_SCORE and best.verdict.faults.weak_style < _TRUSTED_WEAKNESS
     return Rewrite(fills, candidates, toward(plan.target, best.verdict.margin), trusted)
