@@ -123,7 +123,7 @@ def test_a_finding_follows_the_figures():
         return [{"trace": entropy, "entropy": entropy} for entropy in entropies]
 
     finding = diversity.finding(Study("diversity", "", "", {"rows": rows(1, 2, 3), "printed": rows(1, 3, 2)}))
-    assert "held (entropy 1 → 2 → 3)" in finding and "did not hold (entropy 1 → 3 → 2)" in finding
+    assert "held (entropy 1 → 2 → 3, trace 1 → 2 → 3)" in finding and "did not hold (entropy 1 → 3 → 2," in finding
 
 
 def test_markup_in_a_word_is_inert_in_a_figure():

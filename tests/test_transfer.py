@@ -263,7 +263,9 @@ def test_the_detox_model_drops_the_manner_and_keeps_the_meaning():
         detox.transfer("Hello.", to="toxic")
 
 
-@pytest.mark.parametrize("text", ["The room was clean.", "The staff was kind and the room was clean."])
+@pytest.mark.parametrize(
+    "text", ["The room was clean.", "The staff was kind and the room was clean.", "You won't be disappointed."]
+)
 def test_mild_praise_is_taken_for_praise(yelp, text):
     assert yelp.transfer(text).target == "negative"
     assert yelp.transfer(text, to="positive").status == Status.UNCHANGED

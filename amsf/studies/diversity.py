@@ -59,7 +59,8 @@ def run(subject: Subject, material: Material, report: Report) -> Study:
 def finding(study: Study) -> str:
     def course(rows: Sequence[Row]) -> str:
         rises = all(a[key] < b[key] for a, b in pairwise(rows) for key in ("trace", "entropy"))
-        return f"{verdict(rises)} (entropy {' → '.join(str(row['entropy']) for row in rows)})"
+        figures = (f"{key} {' → '.join(str(row[key]) for row in rows)}" for key in ("entropy", "trace"))
+        return f"{verdict(rises)} ({', '.join(figures)})"
 
     return (
         f"The paper's finding, that trace and entropy rise with the weight, {course(study.rows)} with our losses, "

@@ -60,7 +60,7 @@ _NEGATED_COPULAS = frozenset({"not", "isn't", "aren't", "wasn't", "weren't"})
 _CLASHES = frozenset(
     {(degree, "not") for degree in ("so", "very", "pretty", "super", "quite", "always")}
     | {(rest, word) for rest in ("of", "a", "some") for word in ("one", "more", "longer", "wonder")}
-    | {("not", "thank"), ("not", "thanks"), ("not", "highly")}
+    | {("not", word) for word in ("thank", "thanks", "highly", "i", "we", "they")}
 )
 _REACH = 6  # how many tokens after it a negation governs, at most
 
@@ -81,12 +81,16 @@ def outside_negation(keys: Sequence[str]) -> Iterator[str]:
 
 
 def negated_predicates(keys: Sequence[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
-    """The start and end of each phrase like "not bad" or "wasn't too bad", and the verb that it holds, if any."""
+    """The start and end of each phrase like "not bad" or "won't be too bad", and the verbs that it holds."""
     for start, key in enumerate(keys):
-        if key in _NEGATED_COPULAS:
-            end = start + 2 + (keys[start + 1 : start + 2] in (("too",), ("that",), ("so",)))
+        be = tuple(word for word in keys[start + 1 : start + 2] if word in ("be", "been"))
+        if be and {"could", "couldn't"} & {*keys[max(0, start - 1) : start + 1]}:
+            continue  # "couldn't be better" stresses its word
+        if key in _NEGATED_COPULAS or (be and (key in _AFFIRMED or key == "never")):
+            after = start + 1 + len(be)
+            end = after + 1 + (keys[after : after + 1] in (("too",), ("that",), ("so",)))
             if end <= len(keys) and keys[end - 1] not in NEGATORS:
-                yield start, end, () if key == "not" else (_AFFIRMED[key],)
+                yield start, end, (_AFFIRMED[key], *be) if key in _AFFIRMED else be
 
 
 def stranded_words(keys: Sequence[str]) -> int:

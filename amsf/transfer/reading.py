@@ -103,7 +103,8 @@ def _with_plain_words(networks: Networks, keys: Keys, scores: Sequence[float], m
         return margin
     leans = [networks.lean(key) for key, score in zip(keys, scores, strict=True) if score < networks.gate.shape.cut]
     telling = [lean for lean in leans if abs(lean) > TELLING_LEAN]
-    return margin + sum(telling) if all(lean * margin < 0 for lean in telling) else margin
+    outvoted = all(lean * margin < 0 for lean in telling) and abs(sum(telling)) > abs(margin)
+    return sum(telling) if outvoted else margin
 
 
 def _why_skipped(text: str) -> str:

@@ -15,7 +15,7 @@ Value = TypeVar("Value")
 
 TELLING_LEAN = 1.5  # a word that leans this far, alone, speaks for a style
 _BATCH_TOKENS = 1024
-_SURE_COUNTERPART = 0.5
+_SURE_COUNTERPART = 0.4
 # The language model scores "some unknown word"; any one of them is far less likely than that.
 _UNKNOWN_WORD_LOG_SHARE = -6.0
 
