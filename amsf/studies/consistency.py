@@ -15,6 +15,7 @@ from amsf.studies.subject import Subject
 WITH, WITHOUT, PRINTED = "with", "without", "with, as printed"
 FILLERS = {WITH: None, WITHOUT: "filler-no-consistency", PRINTED: "filler-printed"}
 LOOK_AT = "Compare each source word's fills: the consistency loss should favour its true opposite."
+_CLEAR_GAIN = 1.2
 
 
 def run(subject: Subject, material: Material, report: Report) -> Study:
@@ -61,7 +62,8 @@ def finding(study: Study) -> str:
     known = [key for key in measures if None not in (rows[WITH][key], rows[WITHOUT][key])]
     held = all(rows[WITH][key] > rows[WITHOUT][key] for key in known)
     figures = " and ".join(f"{measures[key]} from {rows[WITHOUT][key]} to {rows[WITH][key]}" for key in known)
-    return f"The paper's finding {verdict(held)}: the loss takes {figures}."
+    narrowly = held and any(rows[WITH][key] < _CLEAR_GAIN * rows[WITHOUT][key] for key in known)
+    return f"The paper's finding {verdict(held)}{', but only just' * narrowly}: the loss takes {figures}."
 
 
 def antonym_share(pairs: Sequence[tuple[str, str]], antonyms: Mapping[str, set[str]]) -> float | None:

@@ -14,7 +14,7 @@ from amsf.studies.study import Row, Study
 
 _DECODER_COLOURS = {"search": ACCENT, "paper": ORANGE}
 _QUOTED = "the paper's figures (quoted)"
-_CHARTED_WORDS, _NAMED_WORDS = 20, 10
+_CHARTED_WORDS, _NAMED_WORDS = 20, 14
 _SANKEY_SOURCES, _SANKEY_FILLS = 6, 3
 
 
@@ -33,9 +33,9 @@ def trade_off(study: Study, quoted: Sequence[Row], alpha: float) -> go.Figure:
     traces.append(
         points(default, "α auto", [DEFAULT], mode="markers", marker={"symbol": "star", "size": 14, "color": ACCENT})
     )
-    if peers := sorted((row for row in study.tables["systems"] if row not in default), key=lambda row: row["accuracy"]):
+    if peers := sorted((row for row in study.tables["systems"] if row not in default), key=lambda row: row["bleu"]):
         look = {"mode": "markers+text", "marker": {"symbol": "diamond", "size": 9, "color": TEAL}, "textfont_size": 10}
-        sides = [("middle left", "middle right")[index % 2] for index in range(len(peers))]
+        sides = ["middle right", *["middle left"] * (len(peers) - 1)]  # away from the edge, and from our curves
         traces.append(
             points(peers, "published outputs", _column(peers, "system"), textposition=sides, cliponaxis=False, **look)
         )
@@ -100,7 +100,7 @@ def word_map(study: Study, losses: str) -> go.Figure:
             x=_column(points, "x"),
             y=_column(points, "y"),
             mode="markers+text",
-            text=[escape(row["word"]) for row in rows[:_NAMED_WORDS]],
+            text=_labels(points[:_NAMED_WORDS], study.tables["map"]),
             hovertext=[f"{escape(row['word'])}: {row['count']}" for row in rows],
             hoverinfo="text",
             marker={
@@ -120,6 +120,16 @@ def word_map(study: Study, losses: str) -> go.Figure:
 
     chart.update_xaxes(range=extent("x"), showticklabels=False)
     return chart.update_yaxes(range=extent("y"), showticklabels=False)
+
+
+def _labels(points: Sequence[Row], everything: Sequence[Row]) -> list[str]:
+    """Each point's word, unless it would be written over a commoner one's."""
+    width, height = (max(_column(everything, axis)) - min(_column(everything, axis)) for axis in "xy")
+    named: list[Row] = []
+    for point in points:
+        if all(abs(point["x"] - own["x"]) > width / 5 or abs(point["y"] - own["y"]) > height / 20 for own in named):
+            named.append(point)
+    return [escape(point["word"]) if point in named else "" for point in points]
 
 
 def pair_flows(pairs: Sequence[Row]) -> go.Figure:

@@ -58,7 +58,7 @@ _AFTER_NEGATION = {"some": "any", "something": "anything", "too": "either"}
 _NEGATED_COPULAS = frozenset({"not", "isn't", "aren't", "wasn't", "weren't"})
 # Neighbours that a negation leaves when it comes or goes alone: "so not good", "plenty of one".
 _CLASHES = frozenset(
-    {(degree, "not") for degree in ("so", "very", "pretty", "super", "quite", "always")}
+    {(degree, "not") for degree in ("so", "very", "pretty", "super", "quite", "always", "highly")}
     | {(rest, word) for rest in ("of", "a", "some") for word in ("one", "more", "longer", "wonder")}
     | {("not", word) for word in ("thank", "thanks", "highly", "i", "we", "they")}
 )

@@ -43,11 +43,16 @@ def train_maskers(
     # An inherited gate may be left as it is, with no epochs, but its rivals start from nothing.
     schedule = replace(settings.gate.schedule, epochs=settings.gate.schedule.epochs or _GATE_EPOCHS)
     ours = replace(settings.gate, schedule=schedule)
-    # The loss weights are those of the paper's section 4.3.
+    # The loss weights are those of the paper's section 4.3. It gives no λ; at ours, Eq. 2 drowns the printed Eq. 6.
     gates = {
         "gate-learnable": replace(ours, learnable_discriminator=True, discriminator_weight=2, gate_weight=0.6),
         "gate-printed": replace(
-            ours, printed_budget=True, printed_adversary=True, discriminator_weight=0.1, gate_weight=1.5
+            ours,
+            printed_budget=True,
+            printed_adversary=True,
+            discriminator_weight=0.1,
+            gate_weight=1.5,
+            budget_strength=0.002,
         ),
     }
     trained: dict[str, nn.Module] = {}

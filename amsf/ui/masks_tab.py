@@ -42,7 +42,8 @@ def build(shelf: Shelf) -> gr.Dropdown:
                 _EXAMPLE, label="Each masker on your sentence", max_length=MAX_CHARACTERS, elem_id="masked"
             )
             maskers = gr.HTML(compare(shelf.names[0], _EXAMPLE), padding=False, elem_id="maskers")
-    gr.on([text.input, frame.model.input], compare, [frame.model, text], maskers, trigger_mode="always_last", **PRIVATE)
+    typed = [frame.model, text]
+    gr.on([text.change, frame.model.input], compare, typed, maskers, trigger_mode="always_last", **PRIVATE)
     frame.wire(_draw, [], [scores, tables])
     return frame.model
 
