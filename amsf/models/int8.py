@@ -66,7 +66,8 @@ class _Matrix:
 
     def times(self, rows: Tensor, bias: Tensor | None) -> Tensor:
         rows = rows * self._damping
-        scales = rows.abs().amax(-1, keepdim=True).clamp_(min=1e-20).div_(_INPUT_LEVELS)
+        peaks = rows.amax(-1, keepdim=True).maximum(-rows.amin(-1, keepdim=True))  # `abs` would copy the rows
+        scales = peaks.clamp_(min=1e-20).div_(_INPUT_LEVELS)
         product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32(
             rows.div_(scales), 1.0, _INPUT_ZERO, self._packed
         )

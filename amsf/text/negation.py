@@ -68,7 +68,7 @@ NEGATORS = frozenset({*_AFFIRMED, *_COUNTERPARTS})
 
 
 def negation_count(keys: Sequence[str]) -> int:
-    return sum(key in NEGATORS for key in keys)
+    return sum(map(NEGATORS.__contains__, keys))
 
 
 def outside_negation(keys: Sequence[str]) -> Iterator[str]:
@@ -83,6 +83,8 @@ def outside_negation(keys: Sequence[str]) -> Iterator[str]:
 def negated_predicates(keys: Sequence[str]) -> Iterator[tuple[int, int, tuple[str, ...]]]:
     """The start and end of each phrase like "not bad" or "won't be too bad", and the verbs that it holds."""
     for start, key in enumerate(keys):
+        if key not in NEGATORS:
+            continue
         be = tuple(word for word in keys[start + 1 : start + 2] if word in ("be", "been"))
         if be and {"could", "couldn't"} & {*keys[max(0, start - 1) : start + 1]}:
             continue  # "couldn't be better" stresses its word
@@ -95,12 +97,14 @@ def negated_predicates(keys: Sequence[str]) -> Iterator[tuple[int, int, tuple[st
 
 def stranded_words(keys: Sequence[str]) -> int:
     """How many words need a negation before them and have none: "I had any trouble", "good at all"."""
+    if _NEED_NEGATION.isdisjoint(keys) and "all" not in keys:
+        return 0
     first = next((position for position, key in enumerate(keys) if key in NEGATORS), len(keys))
     return sum(key in _NEED_NEGATION or (key, after) == ("at", "all") for key, after in pairwise([*keys[:first], ""]))
 
 
 def clashes(keys: Sequence[str]) -> int:
-    return sum(pair in _CLASHES for pair in pairwise(keys))
+    return sum(map(_CLASHES.__contains__, pairwise(keys)))
 
 
 def negation_edits(keys: Sequence[str], position: int, known: Container[str]) -> Iterator[Fills]:

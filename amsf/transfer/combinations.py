@@ -74,9 +74,10 @@ def _beam(plan: Plan, own: dict[int, list[Offer]], forms: Mapping[str, str]) -> 
 
 def _echoes(keys: Keys, fills: dict[int, str], step: dict[int, str]) -> bool:
     """Whether `step` writes what another word has already become: "rude and rude", from "kind and gentle"."""
-    return any(
-        fill and fill == earlier and keys[p] != keys[q] for p, fill in step.items() for q, earlier in fills.items()
-    )
+    for position, fill in step.items():
+        if fill and fill in fills.values():
+            return any(fill == earlier and keys[position] != keys[other] for other, earlier in fills.items())
+    return False
 
 
 def _repairs(keys: Keys, fills: dict[int, str], known: Container[str]) -> Iterator[dict[int, str]]:

@@ -6,6 +6,7 @@ Training's search and the search decoder look for the same faults, each at its o
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from operator import mul
 from os.path import commonprefix
 from typing import NamedTuple
@@ -171,15 +172,20 @@ def judge_fluency(
 
 
 def letters_kept(keys: Keys, fills: Fills) -> float:
-    """How much of the spelling survives. What is lost counts four times as much as what is added."""
+    """How much of the spelling survives."""
     lost = 0.0
     for position, fill in fills.items():
-        old, new = keys[position], fill.replace(" ", "")
-        shared = max(len(commonprefix([old, new])), len(commonprefix([old[::-1], new[::-1]])))
-        shared *= shared > 2
-        lost += 0.8 * (len(old) - shared) + 0.2 * (len(new) - shared)
+        lost += _letters_lost(keys[position], fill.replace(" ", ""))
         lost += _SEAM_LETTERS * (position - 1 not in fills) * (0.3 if position == 0 else 1)
     return 1 - lost / max(1.0, sum(map(len, keys)) - _SEAM_LETTERS / 2)
+
+
+@lru_cache(maxsize=50_000)
+def _letters_lost(old: str, new: str) -> float:
+    """What is lost counts four times as much as what is added."""
+    shared = max(len(commonprefix([old, new])), len(commonprefix([old[::-1], new[::-1]])))
+    shared *= shared > 2
+    return 0.8 * (len(old) - shared) + 0.2 * (len(new) - shared)
 
 
 def _opinions(networks: Networks, plan: Plan) -> list[Opinion]:

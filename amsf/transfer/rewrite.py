@@ -30,8 +30,11 @@ def filled(keys: Keys, fills: Fills, span: range | None = None) -> Keys:
     result: list[str] = []
     disturbed = False
     for position in span or range(len(keys)):
+        if not disturbed and position not in fills:
+            result.append(keys[position])
+            continue
         for key in fill_keys(fills[position]) if position in fills else (keys[position],):
-            if (disturbed or position in fills) and result and result[-1] in ("a", "an") and key[0].isalpha():
+            if result and result[-1] in ("a", "an") and key[0].isalpha():
                 result[-1] = article_for(key)
             result.append(key)
         disturbed = position in fills

@@ -2,8 +2,10 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter, itemgetter
+from typing import TypeVar
 
 from amsf.models.networks import Networks
 from amsf.transfer.combinations import OFFERS, Combination, combinations
@@ -16,6 +18,7 @@ from amsf.transfer.scoring import toward
 
 # Scores are in nats of the editor's log-probability. All of these were chosen on dev sets.
 _FINALISTS = 7
+_OUT_OF_REACH = 6.0  # on dev, under one winner in a hundred comes from further behind the leader
 _PRICES = Faults(
     weak_style=4.0,
     weak_clauses=1.35,
@@ -41,6 +44,8 @@ _FLUENCY = 1.0, 3.0, 0.3
 _FLUENCY_KEEPING_MEANING = 0.7, 0.3, 0.7
 _TRUSTED_SCORE, _TRUSTED_WEAKNESS = -13.5, 2.4
 
+Entry = TypeVar("Entry")
+
 
 @dataclass(frozen=True)
 class _Attempt:
@@ -60,6 +65,7 @@ def decode(networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k
 
 
 def _shortlists(networks: Networks, plans: Sequence[Plan], beams: Sequence[list[Combination]]) -> list[list[_Attempt]]:
+    beams = [_leaders(beam, len(beam), itemgetter(0)) for beam in beams]
     verdicts = judge(networks, plans, [[fills for _, fills in beam] for beam in beams])
     prices = prices_for(networks, _PRICES)
     attempts = (
@@ -69,7 +75,12 @@ def _shortlists(networks: Networks, plans: Sequence[Plan], beams: Sequence[list[
         ]
         for beam, own in zip(beams, verdicts, strict=True)
     )
-    return [heapq.nlargest(_FINALISTS, own, key=lambda attempt: attempt.score) for own in attempts]
+    return [_leaders(own, _FINALISTS, attrgetter("score")) for own in attempts]
+
+
+def _leaders(entries: Sequence[Entry], count: int, score: Callable[[Entry], float]) -> list[Entry]:
+    best = heapq.nlargest(count, entries, key=score)
+    return [entry for entry in best if score(entry) >= score(best[0]) - _OUT_OF_REACH]
 
 
 def _with_fluency(
