@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from amsf.models.backbone import MAX_PIECES, PAD, Backbone
-from amsf.text.inflection import inflected_form
+from amsf.text.inflection import inflected_form, is_adjective
 from amsf.text.sentences import Sentence
 from amsf.text.tokens import tokenize
 
@@ -45,6 +45,7 @@ class Vocabulary:
         self.writable = torch.tensor([_is_writable(word) for word in self.words], device=backbone.device)
         self.writable_ids = frozenset(self.writable.nonzero()[:, 0].tolist())
         self.forms = {word: form for word in self.words if word and (form := inflected_form(word, self._ids))}
+        self.adjectives = frozenset(word for word in self.words if word and is_adjective(word, self._ids))
 
     def __len__(self) -> int:
         return len(self.words)

@@ -3,8 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from amsf.text.degree import degree_before
+from amsf.text.gaps import exclamation_before
 from amsf.text.negation import governed
 
 
 def dependents(keys: Sequence[str], positions: Iterable[int]) -> set[int]:
-    return {other for position in positions for other in (*degree_before(keys, position), *governed(keys, position))}
+    return {
+        other
+        for position in positions
+        for tied in (degree_before, exclamation_before, governed)
+        for other in tied(keys, position)
+    }

@@ -1,6 +1,7 @@
 """Enough English inflection to move a tense onto "do" and back, and to see when a word's form changes."""
 
-from collections.abc import Container
+import math
+from collections.abc import Container, Mapping
 
 _IRREGULAR_PASTS = dict(
     pair.split(":")
@@ -13,6 +14,7 @@ _IRREGULAR_PASTS = dict(
     win:won write:wrote""".split()
 )
 _IRREGULAR_STEMS = {past: stem for stem, past in _IRREGULAR_PASTS.items()} | {"has": "have"}
+_RARE_PLURAL = 20  # "goods" ranks this many times below "good", or more
 
 
 def third_person_of(stem: str) -> str:
@@ -52,6 +54,16 @@ def inflected_form(word: str, known: Container[str]) -> str | None:
     stem = stem_of(word, known) or word
     past = past_of(stem, known)
     gerunds = (f"{stem.removesuffix('e')}ing", f"{stem}{stem[-1]}ing")
+    if word == past != stem and third_person_of(stem) in known:
+        return "past"
     if past is None or not any(gerund in known for gerund in gerunds):
         return None
     return "base" if word == stem else "past" if word == past else "third"
+
+
+def is_adjective(word: str, ranks: Mapping[str, int]) -> bool:
+    """Whether a corpus has an adverb or a noun made from `word`, and seldom its plural. The commonest ranks first."""
+    stem = f"{word[:-1]}i" if word.endswith("y") else word
+    derived = (f"{stem}ly", f"{stem}ness", f"{word}ally", f"{word[:-1]}y" if word.endswith("ble") else "")
+    plural = ranks.get(third_person_of(word), math.inf)
+    return len(word) > 2 and any(own in ranks for own in derived) and plural > _RARE_PLURAL * ranks[word]

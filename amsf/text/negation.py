@@ -61,6 +61,8 @@ _CLASHES = frozenset(
     {(degree, "not") for degree in ("so", "very", "pretty", "super", "quite", "always", "highly")}
     | {(rest, word) for rest in ("of", "a", "some") for word in ("one", "more", "longer", "wonder")}
     | {("not", word) for word in ("thank", "thanks", "highly", "i", "we", "they")}
+    | {("always", verb) for verb in _AFFIRMED}
+    | {("definitely", word) for word in ("always", "again", "to", "i", "we", "they", "it's", "wonder")}
 )
 _REACH = 6  # how many tokens after it a negation governs, at most
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 from amsf.models.networks import Networks
 from amsf.text.degree import degree_before
 from amsf.text.function_words import AUXILIARIES
+from amsf.text.gaps import exclamation_before
 from amsf.text.negation import NEGATORS, negated_predicates, negation_edits
 from amsf.transfer.masking import Plan
 from amsf.transfer.offers import Offer
@@ -86,6 +87,8 @@ def _repairs(keys: Keys, fills: dict[int, str], known: Container[str]) -> Iterat
             yield from (edit for edit in negation_edits(keys, position, known) if edit.get(position) == fill)
         elif fill and (degree := degree_before(keys, position)):
             yield dict.fromkeys(degree, "")
+        elif not fill and (exclamation := exclamation_before(keys, position)):
+            yield dict.fromkeys(exclamation, "")
 
 
 def _stutters(keys: Keys) -> int:

@@ -133,7 +133,7 @@ def judge(networks: Networks, plans: Sequence[Plan], rewrites: Sequence[Sequence
                 weak_tally=_shortfall(ENOUGH_TALLY - sum(telling) - sum(evidence) / 2),
                 left_behind=sum(fault[0] for fault in faults),
                 turned_twice=sum(fault[1] for fault in faults),
-                stranded=grammar.stranded(keys, fills, rewritten),
+                stranded=grammar.stranded(keys, fills, rewritten, networks.vocabulary),
                 form_changes=sum(
                     grammar.changes_form(keys, fills, position, networks.vocabulary) for position in fills
                 ),
