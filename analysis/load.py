@@ -1,6 +1,6 @@
-"""Many visitors at once on one public server, while another runs a large batch.
+"""Many visitors at once on one public server, while another runs large batches.
 
-python analysis/load.py [--visitors 20] [--seconds 30]
+python analysis/load.py [--visitors 20] [--seconds 30] [--batches 5]
 
 It starts its own server on loopback. Each visitor sends what the Transfer tab sends: a text with a number of their
 own, a kept word, and a moving slider, on one of the models. Every reply is checked to be theirs. Needs Linux.
@@ -17,7 +17,7 @@ import subprocess
 import sys
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -46,10 +46,10 @@ class Visitor:
         self._model, folder = list(bundled_folders().items())[number % len(bundled_folders())]
         self._texts, self._styles = sample_texts(folder), read_config(folder).styles
 
-    def visit(self, seconds: float) -> list[float]:
+    def visit(self, over: Callable[[], bool]) -> list[float]:
         """How long each reply took."""
-        waits, end = [], time.monotonic() + seconds
-        while time.monotonic() < end:
+        waits = []
+        while not over():
             text = f"{self._rng.choice(self._texts)} Ticket {self._number} was awful."
             words = regex.findall(r"[\w'-]+", text)
             keeps = self._number % 2 == 1
@@ -112,6 +112,11 @@ def run_batch(url: str, name: str, rows: int) -> float:
     return rows / (time.monotonic() - start)
 
 
+def after(seconds: float) -> Callable[[], bool]:
+    end = time.monotonic() + seconds
+    return lambda: time.monotonic() >= end
+
+
 def gigabytes(pid: int) -> float:
     return int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e9
 
@@ -119,7 +124,8 @@ def gigabytes(pid: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--visitors", type=int, default=20)
-    parser.add_argument("--seconds", type=float, default=30, help="of each round")
+    parser.add_argument("--seconds", type=float, default=30, help="of each round with no batch")
+    parser.add_argument("--batches", type=int, default=5)
     arguments = parser.parse_args()
 
     with server() as (url, pid), ThreadPoolExecutor(arguments.visitors + 2) as pool:
@@ -127,20 +133,23 @@ def main() -> None:
         [handler] = (event["id"] for event in events if "amsf.choices" in (event["js"] or ""))
         visitors = [Visitor(url, handler, number) for number in range(arguments.visitors)]
 
-        def round_of(name: str, seconds: float) -> None:
-            waits = [wait for own in pool.map(lambda visitor: visitor.visit(seconds), visitors) for wait in own]
+        def round_of(name: str, over: Callable[[], bool]) -> None:
+            waits = [wait for own in pool.map(lambda visitor: visitor.visit(over), visitors) for wait in own]
             slow = statistics.quantiles(waits, n=20)[-1]
             print(f"| {name} | {len(waits):,} | {statistics.median(waits):.2f} | {slow:.2f} | {gigabytes(pid):.2f} |")
 
         print("| Round | Replies | Median s | 95th percentile s | Memory after, GB |\n|---|---|---|---|---|")
-        round_of("Warming up, as the models load", 1)
-        round_of("Visitors alone", arguments.seconds)
-        batches = [pool.submit(run_batch, url, "first", _BATCH_ROWS), pool.submit(run_batch, url, "second", 50)]
-        while not all(batch.done() for batch in batches):
-            round_of("Beside a batch", arguments.seconds)
-        round_of("Visitors alone again", arguments.seconds)
-        speeds = [batch.result() for batch in batches]
-    print(f"\nNo errors, and every reply was its visitor's own. The batch did {speeds[0]:.0f} rows a second.")
+        round_of("Warming up, as the models load", after(1))
+        round_of("Visitors alone", after(arguments.seconds))
+        speeds = []
+        for number in range(1, arguments.batches + 1):
+            large, small = pool.submit(run_batch, url, "first", _BATCH_ROWS), pool.submit(run_batch, url, "second", 50)
+            round_of(f"Beside batch {number}", large.done)
+            speeds.append(large.result())
+            small.result()
+        round_of("Visitors alone again", after(arguments.seconds))
+    speed = statistics.median(speeds)
+    print(f"\nNo errors, and every reply was its visitor's own. The batches did {speed:.0f} rows a second.")
 
 
 if __name__ == "__main__":

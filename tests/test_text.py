@@ -125,6 +125,7 @@ def test_typed_and_corpus_spellings_are_the_same_words():
         ("The [MASK] sign was awful.", ["The", "sign", "was", "awful"]),
         ("We ate at Happy Dragon and it was Awful", ["We", "ate", "at", "and", "it", "was", "Awful"]),
         ("<img src=x onerror=alert(1)> was terrible", ["was", "terrible"]),
+        ("<b>Great</b> tea at <i>Paradise</i>", ["Great", "tea", "at"]),
     ],
 )
 def test_names_numbers_and_links_are_protected(text, editable):
@@ -135,6 +136,12 @@ def test_sentences_end_where_a_reader_would_end_them():
     text = 'Dr. Lee charged $4.50. "Awful!" We left... and ran\nNever again'
     spans = [text[sentence[0].start : sentence[-1].end] for sentence in split_sentences(text)]
     assert spans == ["Dr. Lee charged $4.50.", '"Awful!"', "We left... and ran", "Never again"]
+
+
+def test_a_tag_that_breaks_the_line_ends_a_sentence():
+    text = '<p class="review">Cold tea<br />Rude <b>staff</b></P><p>Never again</p>'
+    spans = [text[sentence[0].start : sentence[-1].end] for sentence in split_sentences(text)]
+    assert spans == ["Cold tea", "Rude <b>staff</b>", "Never again"]
 
 
 def test_an_endless_sentence_is_read_in_parts():

@@ -24,6 +24,10 @@ def _is_first_person(token: Token) -> bool:
     return token.key.partition("'")[0] == "i"
 
 
+def _is_tag(token: Token) -> bool:
+    return token.kind is Kind.LITERAL and token.text.startswith("<")
+
+
 def _is_capitalised(token: Token) -> bool:
     return token.editable and token.text[0].isupper() and not token.text.isupper() and not _is_first_person(token)
 
@@ -41,7 +45,7 @@ def _is_name(sentence: Sequence[Token], index: int, headline: bool) -> bool:
     while end < len(sentence) and _is_capitalised(sentence[end]):
         end += 1
     alone = end == index + 1
-    before = sentence[index - 1] if index else None
+    before = next((other for other in reversed(sentence[:index]) if not _is_tag(other)), None)
     if before is None or not (before.is_word or before.key in {".", "&"}):
         # At the start of a clause: "Happy Dragon was closed", but not "Great Mexican food".
         return not alone and end < len(sentence) and sentence[end].key in _VERBS

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import regex
+
 from amsf.text.names import mark_names
 from amsf.text.tokens import Token, tokenize
 
@@ -14,9 +16,13 @@ _ENDS = frozenset({".", "!", "?", "...", "。"})
 _CLOSERS = frozenset({'"', "'", ")", "]"})
 _PAUSES = frozenset({",", ";", ":", "-", "–", "—"})
 _ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "mt", "vs", "jr", "sr", "approx"})
+_BREAK_TAG = regex.compile(
+    r"</?(?:br|p|div|li|[ou]l|h[1-6])(?:\s[^<>=\n]{0,40}=[^<>\n]{0,300})?\s?/?>", regex.IGNORECASE
+)
 
 
 def split_sentences(text: str) -> list[Sentence]:
+    text = _BREAK_TAG.sub(lambda tag: "\n" * len(tag[0]), text)  # as long as the tag, so that offsets hold
     runs: list[list[Token]] = []
     for token in tokenize(text):
         if not runs or _starts_sentence(text, runs[-1], token):

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import regex
-
 from amsf.errors import AMSFError
 from amsf.tables.corpus import read_lines, training_texts
 from amsf.text.sentences import Sentence, split_sentences
@@ -18,7 +16,6 @@ _MAX_DEV_SENTENCES = 1000
 _DOCUMENT_SENTENCES = 2.0
 # Of a document's sentences, those that are worth judging: whole, and short enough to have one point.
 _DOCUMENT_LENGTHS = range(5, 25)
-_BREAK_TAG = regex.compile(r"<br ?/?>", regex.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -86,7 +83,7 @@ def _spelling(sentence: Sentence) -> str:
 
 
 def _sentences(texts: Iterable[str]) -> Iterator[Sentence]:
-    return (sentence for text in texts for sentence in split_sentences(_BREAK_TAG.sub("\n", text)))
+    return (sentence for text in texts for sentence in split_sentences(text))
 
 
 def _distinct(sentences: Iterable[Sentence]) -> dict[str, Sentence]:

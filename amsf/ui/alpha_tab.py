@@ -27,7 +27,7 @@ def build(shelf: Shelf) -> gr.Dropdown:
                 )
                 samples = gr.HTML(padding=False, elem_id="alpha-samples")
         with gr.Column(elem_classes="frame"):
-            scores, shares = plot(), plot()
+            scores, shares = plot(panels=True), plot()
         tables = gr.HTML(padding=False)
     frame.wire(_draw, [alpha], [curve, samples, scores, shares, tables])
     return frame.model

@@ -1,7 +1,9 @@
 """Puts the tabs on one page and serves it."""
 
+import ctypes
 import ipaddress
 import os
+import platform
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ _STUDY_TABS = {"α trade-off": alpha_tab, "Diversity": diversity_tab, "Consisten
 _MAX_QUEUED = 256
 # Uploads and downloads are looked at this often, and deleted at this age; in seconds.
 _CLEANING = (600, 3600)
+_M_ARENA_MAX = -8  # glibc's malloc.h
 
 
 def serve(
@@ -37,6 +40,9 @@ def serve(
     public = is_public(options.get("server_name"), options["share"])
     if train is None:
         train = {"1": True, "0": False}.get(os.environ.get("AMSF_TRAIN", ""), not public)
+    if platform.libc_ver()[0] == "glibc":
+        # Requests run on any of many threads, and each thread's own heap would keep the peak of a whole batch.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     app = _build(Shelf(models, device), Trainer(device) if train else None, on_gpu)
     app.launch(**_look() | {"inbrowser": not public, "max_file_size": "20mb" if public else "200mb"} | options)
     return app

@@ -20,8 +20,8 @@ def build(shelf: Shelf) -> gr.Dropdown:
         tables = gr.HTML(padding=False)
         with gr.Column(elem_classes="frame"):
             losses = gr.Radio([OURS, PRINTED], value=OURS, label="Losses", container=False, elem_id="losses")
-            frequency_title, frequencies = gr.HTML(padding=False), plot()
-            map_title, word_map = gr.HTML(padding=False), plot()
+            frequency_title, frequencies = gr.HTML(padding=False), plot(panels=True)
+            map_title, word_map = gr.HTML(padding=False), plot(panels=True)
     frame.wire(_draw, [losses], [tables, frequency_title, frequencies, map_title, word_map])
     return frame.model
 

@@ -56,7 +56,7 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
             )
             progress = gr.HTML(padding=False, elem_id="train-progress")
             with gr.Column(elem_id="train-curves"):
-                curves = plot()
+                curves = plot(visible=False)
             samples = gr.HTML(padding=False, elem_id="train-samples")
     timer = gr.Timer(_POLL_SECONDS, active=False)
 

@@ -10,5 +10,6 @@ PRIVATE: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private
 ONE_AT_A_TIME: dict[str, Any] = {"concurrency_id": "long job", "concurrency_limit": 1}
 
 
-def plot() -> gr.Plot:
-    return gr.Plot(show_label=False, container=False)
+def plot(panels: bool = False, visible: bool = True) -> gr.Plot:
+    """A plot of several `panels` side by side scrolls on a phone, where they would overlap."""
+    return gr.Plot(show_label=False, container=False, visible=visible, elem_classes="panels" if panels else None)
