@@ -1,6 +1,6 @@
 """Many visitors at once on one public server, while another runs large batches.
 
-python analysis/load.py [--visitors 20] [--seconds 30] [--batches 5]
+python analysis/load.py [--visitors 20] [--seconds 30] [--batches 7]
 
 It starts its own server on loopback. Each visitor sends what the Transfer tab sends: a text with a number of their
 own, a kept word, and a moving slider, on one of the models. Every reply is checked to be theirs. Needs Linux.
@@ -125,7 +125,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--visitors", type=int, default=20)
     parser.add_argument("--seconds", type=float, default=30, help="of each round with no batch")
-    parser.add_argument("--batches", type=int, default=5)
+    parser.add_argument("--batches", type=int, default=7)
     arguments = parser.parse_args()
 
     with server() as (url, pid), ThreadPoolExecutor(arguments.visitors + 2) as pool:
