@@ -36,8 +36,10 @@ def progress(name: str, status: Status, points: Sequence[Point]) -> str:
     last: Point = points[-1] if points else {"phase": "", "step": 0, "steps": 1}
     working = f"{last['phase']}: step {last['step']:,} of {last['steps']:,}" if points else "reading the table"
     share = 1 if status.stage is Stage.FINISHED else last["step"] / last["steps"]
+    current = [text for text in status.messages if not (points and text.startswith("Downloading "))]
     messages = "".join(
-        f'<p class="{"hint" if text.startswith("On dev") else "reason"}">{escape(text)}</p>' for text in status.messages
+        f'<p class="{"hint" if text.startswith(("On dev", "Downloading ")) else "reason"}">{escape(text)}</p>'
+        for text in current
     )
     bar = meter(f"{name}: {status.stage}", _NOTES.get(status.stage, working), share)
     return f'<section class="card">{bar}{messages}</section>'
