@@ -41,6 +41,13 @@ def toy_table(path, labels=("gloomy", "sunny")):
     return path
 
 
+def unfold(page, accordion):
+    """Gradio mounts an accordion's content again just after it opens, which drops anything entered by then."""
+    page.click(f"{accordion} > button")
+    page.wait_for_timeout(500)
+    page.evaluate("new Promise(requestIdleCallback)")
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("cuda") and not torch.cuda.is_available():
         pytest.skip("no CUDA device")

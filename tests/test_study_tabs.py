@@ -2,6 +2,7 @@
 
 import csv
 
+from conftest import unfold
 from playwright.sync_api import expect
 
 from amsf.models.encoder import Encoder
@@ -16,7 +17,7 @@ def open_tab(page, name):
 
 
 def run_on(page, name, text):
-    page.click(f"#{name}-own > button")
+    unfold(page, f"#{name}-own")
     page.fill(f"#{name}-own textarea", text)
     page.click(f"#{name}-run")
 
@@ -72,7 +73,7 @@ def test_an_uploaded_table_and_a_typed_sentence_go_through_every_masker(page, tm
     expect(page.locator("#maskers mark").first).to_have_text("disgusting")
     expect(page.locator("#maskers")).to_contain_text("<b>")
     (tmp_path / "in.csv").write_text("id,review\n1,The tea was awful.\n2,\n3,A lovely inn.\n")
-    page.click("#masks-own > button")
+    unfold(page, "#masks-own")
     page.set_input_files("#masks-own input[type=file]", tmp_path / "in.csv")
     expect(page.locator("#masks-own .filename")).to_be_visible()
     page.click("#masks-run")

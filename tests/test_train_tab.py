@@ -2,7 +2,7 @@
 
 import zipfile
 
-from conftest import toy_table
+from conftest import toy_table, unfold
 from playwright.sync_api import expect
 
 from amsf import AMSF
@@ -15,7 +15,7 @@ def test_a_table_is_trained_on_stopped_resumed_used_and_downloaded(page, tmp_pat
     expect(page.locator("#train-preview")).to_contain_text("Upload a table")
     page.set_input_files("#train-upload input[type=file]", toy_table(tmp_path / "mine.csv", ("<i>down", "up")))
     expect(page.locator("#train-preview")).to_contain_text("192 of <i>down and 192 of up")
-    page.click("#train-options > button")
+    unfold(page, "#train-options")
     page.locator("#train-preset").get_by_label("tiny").check()
     page.fill("#train-name input", "../outside")
     page.click("#train-start")

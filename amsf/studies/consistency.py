@@ -77,9 +77,8 @@ def pair_counts(study: Study, first: Sequence[str] = (), search: str = "") -> li
     totals: Counter[str] = Counter()
     for row in study.tables["pairs"]:
         if row["source"].startswith(search.strip().lower()):
-            counts.setdefault((row["source"], row["fill"]), dict.fromkeys(FILLERS, 0))[row["consistency_loss"]] = row[
-                "count"
-            ]
+            by_filler = counts.setdefault((row["source"], row["fill"]), dict.fromkeys(FILLERS, 0))
+            by_filler[row["consistency_loss"]] = row["count"]
             totals[row["source"]] += row["count"]
 
     def rank(pair: tuple[str, str]) -> tuple[int, int, str, int, int]:

@@ -56,9 +56,8 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     """A name that has come before gets `_2`, `_3` and so on."""
     taken: dict[str, None] = {}
     for name in names:
-        taken[next(n for n in chain([name], (f"{name}_{i}" for i in range(2, len(taken) + 3))) if n not in taken)] = (
-            None
-        )
+        spellings = chain([name], (f"{name}_{number}" for number in range(2, len(taken) + 3)))
+        taken[next(spelling for spelling in spellings if spelling not in taken)] = None
     return list(taken)
 
 
