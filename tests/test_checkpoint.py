@@ -47,9 +47,9 @@ def test_a_damaged_config_is_named(copy):
         AMSF.from_pretrained(copy)
 
 
-def test_a_backbone_that_cannot_be_had_names_the_cure(copy, tmp_path):
+def test_a_backbone_whose_folder_is_gone_is_named(copy, tmp_path):
     edit_config(copy, lambda config: config["architecture"].update(backbone=str(tmp_path / "gone")))
-    with pytest.raises(AMSFError, match="Cannot load the backbone.*network"):
+    with pytest.raises(AMSFError, match="Cannot load the backbone.*gone.*no such folder"):
         AMSF.from_pretrained(copy)
 
 
