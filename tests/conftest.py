@@ -54,8 +54,9 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(autouse=True, scope="session")
-def own_folders(tmp_path_factory):
+def own_environment(tmp_path_factory):
     monkeypatch = pytest.MonkeyPatch()
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # UMAP takes longer to compile than to map a few words uncompiled
     monkeypatch.setenv("AMSF_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("AMSF_MODELS", str(tmp_path_factory.getbasetemp() / "trained"))
     yield
