@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-DEFAULT_MODEL = "yelp"
+DEFAULT_MODEL = "sentiment"
+STUDIED_MODEL = "yelp"  # the paper's corpus, and the one model that has all of its studies
 
 
 def bundled_folders() -> dict[str, Path]:

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from amsf.bundled import DEFAULT_MODEL
+from amsf.bundled import DEFAULT_MODEL, STUDIED_MODEL
 from amsf.errors import AMSFError
-from amsf.transfer.options import DECODERS
+from amsf.transfer.options import DECODER_ALIASES, DECODERS
+
+_MODEL_HELP = "a bundled name, a folder or a Hub id (default: %(default)s)"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,14 +38,14 @@ def _parser() -> argparse.ArgumentParser:
     device = argparse.ArgumentParser(add_help=False)
     device.add_argument("--device", help="cuda, mps or cpu (default: the best one present)")
     model = argparse.ArgumentParser(add_help=False, parents=[device])
-    model.add_argument(
-        "--model", default=DEFAULT_MODEL, help="a bundled name, a folder or a Hub id (default: %(default)s)"
-    )
+    model.add_argument("--model", default=DEFAULT_MODEL, help=_MODEL_HELP)
     decoding = argparse.ArgumentParser(add_help=False, parents=[model])
     decoding.add_argument(
         "--alpha", type=_alpha, default="auto", help="the most that is masked: 0 to 1, or auto (default)"
     )
-    decoding.add_argument("--decoder", choices=DECODERS, default="search", help="default: %(default)s")
+    decoding.add_argument(
+        "--decoder", choices=(*DECODERS, *DECODER_ALIASES), default="editor", help="default: editor; search is the same"
+    )
 
     app = commands.add_parser("app", parents=[model], help="open the browser app")
     app.add_argument("--host", help="the address to listen on (default: this machine only)")
@@ -72,8 +74,13 @@ def _parser() -> argparse.ArgumentParser:
     batch.add_argument("--encoding", help="for a file that is not UTF-8, UTF-16 or Windows-1252")
     batch.add_argument("--resume", action="store_true", help="carry on with a job that was stopped")
 
-    train = commands.add_parser("train", parents=[device], help="train a model on a corpus folder or a table")
-    train.add_argument("data", type=Path, metavar="DATA", help="a folder with two train.STYLE.txt files, or a table")
+    train = commands.add_parser(
+        "train", parents=[device], help="train a model on labelled texts, on example pairs, or on both"
+    )
+    train.add_argument(
+        "data", type=Path, nargs="?", metavar="DATA", help="a folder with two train.STYLE.txt files, or a table"
+    )
+    train.add_argument("--pairs", type=Path, metavar="FILE", help="a table with the columns text, rewrite and target")
     train.add_argument("--column", metavar="NAME", help="a table's column of texts")
     train.add_argument("--label-column", metavar="NAME", help="a table's column of the two labels")
     train.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
@@ -101,7 +108,8 @@ def _parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--save", type=Path, metavar="STEM", help="also write the model's outputs to STEM.STYLE.txt")
     evaluate.add_argument("--json", action="store_true", help="print JSON, not a table")
 
-    study = commands.add_parser("study", parents=[model], help="print one of the paper's studies, or run it anew")
+    study = commands.add_parser("study", parents=[device], help="print one of the paper's studies, or run it anew")
+    study.add_argument("--model", default=STUDIED_MODEL, help=_MODEL_HELP)
     study.add_argument("name", choices=("alpha", "diversity", "consistency", "masks"))
     study.add_argument("--data", type=Path, metavar="FOLDER", help="run it on this folder's test.STYLE.txt files")
     study.add_argument("--json", action="store_true", help="print every table as JSON")

@@ -29,7 +29,7 @@ import regex
 from gradio_client import Client, handle_file
 
 from amsf.bundled import bundled_folders
-from amsf.checkpoint import read_config
+from amsf.checkpoint.config import read_config
 from amsf.studies.subject import sample_texts
 
 _PAUSE_SECONDS = 1.0  # a visitor's mean wait between a reply and the next move
@@ -58,7 +58,7 @@ class Visitor:
                 time.sleep(self._rng.uniform(0, 2 * _PAUSE_SECONDS))
                 start = time.monotonic()
                 reply = self._send(
-                    [None, self._model, text, _OPPOSITE, self._rng.random() / 2, move == 0, "search", choices]
+                    [None, self._model, text, _OPPOSITE, self._rng.random() / 2, move == 0, "editor", choices]
                 )
                 waits.append(time.monotonic() - start)
                 self._check(reply[1], reply[2], keeps)

@@ -35,7 +35,7 @@ from gradio_client import Client
 app = serve(prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1")
 client, text = Client(app.local_url, verbose=False), sys.stdin.read()
 for model in bundled_folders():
-    for decoder in ("search", "paper"):
+    for decoder in ("editor", "paper"):
         client.predict(text, decoder=decoder, model=model, api_name="/transfer")
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 """
@@ -77,7 +77,7 @@ def main() -> None:
         "`transfer_many`, default": lambda own: list(model.transfer_many(own)),
     }
     requests = {
-        t: transfer_page.Request(DEFAULT_MODEL, t, transfer_page.OPPOSITE, 0.2, False, "search", "{}") for t in texts
+        t: transfer_page.Request(DEFAULT_MODEL, t, transfer_page.OPPOSITE, 0.2, False, "editor", "{}") for t in texts
     }
     shown: dict[str, transfer_page.Drawn | None] = {}
     single: dict[str, Callable[[str], object]] = {

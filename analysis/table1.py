@@ -9,7 +9,7 @@ import argparse
 from pathlib import Path
 
 from amsf import AMSF
-from amsf.ablations import has_variants
+from amsf.checkpoint.variants import has_variants
 from amsf.evaluation.outputs import Outputs, model_outputs, read_peers
 from amsf.evaluation.report import evaluate
 from amsf.studies.subject import Subject
@@ -36,7 +36,7 @@ def main() -> None:
     sources = read_split(arguments.folder, "test")
     subject = Subject(Engine.load(arguments.model))
     settings: dict[str, tuple[str | None, float | str, str]] = {
-        "AMSF search, α auto (default)": (None, "auto", "search"),
+        "AMSF editor, α auto (default)": (None, "auto", "editor"),
         "AMSF paper, α 0.2, fixed discriminator": (None, 0.2, "paper"),
     }
     if has_variants(subject.folder, "masks"):

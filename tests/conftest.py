@@ -86,9 +86,19 @@ def yelp():
 
 
 @pytest.fixture(scope="session")
+def sentiment():
+    return AMSF.from_pretrained("sentiment")
+
+
+@pytest.fixture(scope="session")
+def detox():
+    return AMSF.from_pretrained("detox")
+
+
+@pytest.fixture(scope="session")
 def url(tiny_folder):
     app = serve(
-        ["yelp", str(tiny_folder)], prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1"
+        ["sentiment", str(tiny_folder)], prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1"
     )
     yield app.local_url
     app.close()

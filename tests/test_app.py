@@ -9,7 +9,7 @@ from gradio_client import Client, handle_file
 from gradio_client.exceptions import AppError
 from playwright.sync_api import expect
 
-from amsf.models.gate import Gate
+from amsf.paper.gate import Gate
 from amsf.tables.reading import read_table
 from amsf.tables.writing import write_table
 from amsf.text.tokens import tokenize
@@ -32,11 +32,11 @@ def test_it_opens_with_an_example_worked(page):
     assert page.evaluate("navigator.clipboard.readText()") == page.inner_text("#output .rewrite")
 
 
-def test_masks_and_cut_follow_the_drag_with_no_new_pass_and_no_redraw(page, yelp, monkeypatch):
+def test_masks_and_cut_follow_the_drag_with_no_new_pass_and_no_redraw(page, sentiment, monkeypatch):
     page.get_by_label("paper").check()
     enter(page, REVIEW)
     expect(page.locator("#ladder")).to_contain_text("bread")
-    expected = yelp.transfer(REVIEW, alpha=0.6, decoder="paper")
+    expected = sentiment.transfer(REVIEW, alpha=0.6, decoder="paper")
     passes = []
     monkeypatch.setattr(Gate, "forward", lambda *_: passes.append(1))
     page.evaluate("window.before = [...document.querySelectorAll('#words .word, #gates .js-plotly-plot')]")
@@ -80,6 +80,15 @@ def test_clicks_choose_keep_and_force(page):
     expect(page.locator("#output del")).to_have_text(["waiter"])
 
 
+def test_a_doubtful_sentence_is_marked_in_the_text(page):
+    enter(page, "The room was dirty. The bread was stale and our waiter was rude.")
+    expect(page.locator("#output .badge")).to_contain_text("transferred")
+    expect(page.locator("#output .doubtful")).to_have_count(0)
+    page.click("#words .word[data-text=stale]")
+    expect(page.locator("#output .badge")).to_contain_text("uncertain")
+    expect(page.locator("#output .doubtful")).to_have_text([re.compile("^The bread was stale and")])
+
+
 def test_another_model_brings_its_own_styles(page):
     page.get_by_label("Model").click()
     page.get_by_role("option", name="toy").click()
@@ -109,11 +118,11 @@ def test_a_phone_needs_no_sideways_scrolling(page):
     assert page.locator("#output .card").bounding_box()["width"] > 300
 
 
-def test_the_transfer_route(url, yelp):
+def test_the_transfer_route(url, sentiment):
     client = Client(url, verbose=False)
     assert (
         client.predict("Our waiter was rude.", api_name="/transfer")["text"]
-        == yelp.transfer("Our waiter was rude.").text
+        == sentiment.transfer("Our waiter was rude.").text
     )
     with pytest.raises(AppError, match="no model '/etc'"):
         client.predict("Good.", model="/etc", api_name="/transfer")
@@ -126,7 +135,7 @@ def upload(page, path, lines):
     page.set_input_files("#upload input[type=file]", path)
 
 
-def test_a_table_is_uploaded_rewritten_filtered_and_downloaded(page, yelp, tmp_path):
+def test_a_table_is_uploaded_rewritten_filtered_and_downloaded(page, sentiment, tmp_path):
     upload(page, tmp_path / "in.csv", ["<i>id;Review", "007;Our waiter was rude.", "008;", "009;<img src=x> was bad"])
     expect(page.locator("#preview th")).to_have_text(["<i>id", "Review"])
     expect(page.locator("#preview th.chosen")).to_have_text("Review")
@@ -141,7 +150,8 @@ def test_a_table_is_uploaded_rewritten_filtered_and_downloaded(page, yelp, tmp_p
         page.click("#download")
     assert download.value.suggested_filename == "in-amsf.csv"
     assert (
-        f"007,Our waiter was rude.,{yelp.transfer('Our waiter was rude.').text}," in download.value.path().read_text()
+        f"007,Our waiter was rude.,{sentiment.transfer('Our waiter was rude.').text},"
+        in download.value.path().read_text()
     )
 
 

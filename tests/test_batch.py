@@ -19,9 +19,9 @@ def source(tmp_path):
 
 
 @pytest.fixture
-def engine(yelp, monkeypatch):
+def engine(sentiment, monkeypatch):
     monkeypatch.setattr("amsf.transfer.engine._CHUNK_TEXTS", 2)
-    return yelp._engine
+    return sentiment._engine
 
 
 def records(path):
@@ -35,7 +35,7 @@ def complete(job):
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx", "out.jsonl"])
-def test_every_row_comes_back_in_order_and_accounted_for(source, yelp, name, capsys):
+def test_every_row_comes_back_in_order_and_accounted_for(source, sentiment, name, capsys):
     output = source.with_name(name)
     assert main(["batch", str(source), "-o", str(output)]) == 0
     rows = records(output)
@@ -44,7 +44,7 @@ def test_every_row_comes_back_in_order_and_accounted_for(source, yelp, name, cap
     guard = "'" * name.endswith("sv")
     assert [row["Review"] for row in rows] == [guard + text if text == "=1+1" else text for text in TEXTS]
     assert [rows[n]["amsf_status"] for n in (0, 1, 3, 5)] == ["transferred", "skipped", "unchanged", "transferred"]
-    assert rows[5]["amsf_text"] == yelp.transfer(TEXTS[5]).text
+    assert rows[5]["amsf_text"] == sentiment.transfer(TEXTS[5]).text
     assert rows[5]["amsf_edits"].startswith("rude → ") and "empty" in rows[1]["amsf_reason"]
     assert "1 skipped" in capsys.readouterr().out
     assert {path.name for path in source.parent.iterdir()} == {"in.csv", name}

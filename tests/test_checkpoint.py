@@ -6,9 +6,13 @@ from unittest.mock import create_autospec
 import pytest
 from huggingface_hub import HfApi
 
-from amsf import AMSF, AMSFError, checkpoint, hub
+from amsf import AMSF, AMSFError, hub
 from amsf.bundled import bundled_folders
+from amsf.checkpoint import storage
+from amsf.studies.catalogue import summary
 from amsf.studies.study import stored
+
+FIXTURES = Path(__file__).parent / "fixtures"
 
 
 @pytest.fixture
@@ -55,7 +59,7 @@ def test_a_backbone_whose_folder_is_gone_is_named(copy, tmp_path):
 
 @pytest.mark.parametrize("name", ["yelpp", "./model", "/no/such/folder"])
 def test_a_mistyped_name_is_not_downloaded(name):
-    with pytest.raises(AMSFError, match=r"not a folder, nor a bundled name \(yelp[^)]*\)\.$"):
+    with pytest.raises(AMSFError, match=r"not a folder, nor a bundled name \(sentiment[^)]*\)\.$"):
         AMSF.from_pretrained(name)
 
 
@@ -75,7 +79,10 @@ def contents(folder):
 
 def test_a_saved_model_is_whole_and_replaces_only_a_model(yelp, copy, tiny_folder, tmp_path):
     yelp.save_pretrained(tmp_path / "new" / "saved")
-    assert contents(tmp_path / "new" / "saved") == contents(bundled_folders()["yelp"])
+    assert contents(tmp_path / "new" / "saved") == contents(bundled_folders()["yelp"]) | {
+        "editor.safetensors": (bundled_folders()["sentiment"] / "editor.safetensors").read_bytes()
+    }, "the editor that it shares comes too"
+    assert stored(tmp_path / "new" / "saved", "alpha", storage.weights_hash(tmp_path / "new" / "saved"))
 
     (tmp_path / "new" / "saved" / "notes.md").write_text("mine")
     AMSF.from_pretrained(copy).save_pretrained(tmp_path / "new" / "saved")
@@ -114,8 +121,8 @@ def test_a_pushed_model_loads_from_its_hub_id(tiny_folder, tmp_path, monkeypatch
     assert api.return_value.create_repo.call_args.kwargs["private"] is True
     assert contents(tmp_path / "hub") == contents(tiny_folder)
 
-    download = create_autospec(checkpoint.snapshot_download, return_value=tmp_path / "hub")
-    monkeypatch.setattr(checkpoint, "snapshot_download", download)
+    download = create_autospec(storage.snapshot_download, return_value=tmp_path / "hub")
+    monkeypatch.setattr(storage, "snapshot_download", download)
     assert AMSF.from_pretrained("someone/toy", revision="v1").styles == ("gloomy", "sunny")
     assert download.call_args.kwargs["revision"] == "v1"
 
@@ -131,11 +138,25 @@ def test_code_that_comes_with_a_backbone_is_not_run(copy, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("decoder", ["search", "paper"])
-def test_the_frozen_format_1_checkpoint_opens(decoder):
-    """Never retrain or edit this fixture: it stands for the models that users have saved."""
-    folder = Path(__file__).parent / "fixtures" / "format-1"
+@pytest.mark.parametrize("decoder", ["editor", "search", "paper"])
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_frozen_checkpoint_opens(version, decoder):
+    """Never retrain or edit these fixtures: they stand for the models that users have saved."""
+    folder = FIXTURES / f"format-{version}"
     result = AMSF.from_pretrained(folder).transfer("The soup was awful today.", decoder=decoder)
     assert (result.target, [word.text for word in result.words if word.edited]) == ("sunny", ["awful"])
     assert result.confidence > 0.5 > result.source_confidence
-    assert stored(folder, "alpha", checkpoint.weights_hash(folder)).rows[0]["alpha"] == 0.05
+    assert stored(folder, "alpha", storage.weights_hash(folder)).rows[0]["alpha"] == 0.05
+
+
+def test_a_format_1_checkpoint_keeps_its_options_its_study_and_its_files(tmp_path):
+    model = AMSF.from_pretrained(FIXTURES / "format-1")
+    text = "The soup was awful today."
+    assert len(model.transfer(text, alpha=0.2, top_k=3).words[3].candidates) == 3
+    assert model.transfer(text, keep=["awful"]).text == text
+    assert model.transfer(text, overrides={3: "warm"}).text == "The soup was warm today."
+    assert model.transfer(text, overrides={1: None}).words[1].edited
+    model.save_pretrained(tmp_path / "saved")
+    assert contents(tmp_path / "saved") == contents(FIXTURES / "format-1")
+    study = stored(tmp_path / "saved", "alpha", storage.weights_hash(tmp_path / "saved"))
+    assert {row["decoder"] for row in study.rows} == {"editor", "paper"} and "other systems" not in summary(study)[1]

@@ -10,9 +10,9 @@ def feed(monkeypatch, content):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
 
 
-def test_one_text_is_printed_as_the_library_writes_it(yelp, capsys):
+def test_one_text_is_printed_as_the_library_writes_it(sentiment, capsys):
     assert main(["transfer", "Our waiter was rude.", "--to", "Positive", "--alpha", "0.2", "--decoder", "paper"]) == 0
-    assert capsys.readouterr().out == yelp.transfer("Our waiter was rude.", alpha=0.2, decoder="paper").text + "\n"
+    assert capsys.readouterr().out == sentiment.transfer("Our waiter was rude.", alpha=0.2, decoder="paper").text + "\n"
 
 
 def test_each_input_line_gives_one_line_of_json(monkeypatch, capsys):

@@ -4,11 +4,11 @@ import pytest
 import torch
 from transformers import AutoTokenizer, BertConfig, BertForMaskedLM
 
-from amsf.models.architecture import Tuning
-from amsf.models.backbone import Backbone
-from amsf.models.encoder import Encoder
-from amsf.models.int8 import int8_available
-from amsf.models.vocabulary import Vocabulary
+from amsf.backbones.bert import Backbone
+from amsf.backbones.int8 import int8_available
+from amsf.paper.architecture import Tuning
+from amsf.paper.encoder import Encoder
+from amsf.paper.vocabulary import Vocabulary
 from amsf.text.sentences import split_sentences
 
 CPU = torch.device("cpu")

@@ -6,10 +6,10 @@ import pytest
 import torch
 from torch import tensor
 
-from amsf.models.discriminator import gated_embeddings, style_log_probabilities
-from amsf.models.filler import fill_probabilities
-from amsf.models.gate import gate_logits, mean_state
-from amsf.training import losses
+from amsf.paper import losses
+from amsf.paper.discriminator import gated_embeddings, style_log_probabilities
+from amsf.paper.filler import fill_probabilities
+from amsf.paper.gate import gate_logits, mean_state
 
 
 def close(actual, expected):

@@ -8,7 +8,7 @@ from huggingface_hub import close_session, constants
 from transformers import AutoModelForMaskedLM, BertConfig, BertForMaskedLM
 
 from amsf import AMSFError
-from amsf.models import pretrained
+from amsf.backbones import pretrained
 
 DISTILBERT = "distilbert/distilbert-base-uncased"
 

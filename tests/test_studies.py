@@ -7,7 +7,7 @@ import torch
 
 from amsf import AMSF, AMSFError
 from amsf.bundled import bundled_folders
-from amsf.checkpoint import weights_hash
+from amsf.checkpoint.storage import weights_hash
 from amsf.cli import main
 from amsf.studies import alpha, consistency, diversity, figures, masks
 from amsf.studies.catalogue import NAMES

@@ -5,7 +5,7 @@ import csv
 from conftest import unfold
 from playwright.sync_api import expect
 
-from amsf.models.encoder import Encoder
+from amsf.paper.encoder import Encoder
 
 TABS = {"alpha": "α trade-off", "diversity": "Diversity", "consistency": "Consistency", "masks": "Masks"}
 MARKS = ".scatterlayer .js-line, .scatterlayer .point, .barlayer .point, .sankey-link"

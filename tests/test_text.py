@@ -2,11 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amsf.text.negation import negation_edits
 from amsf.text.sentences import MAX_TOKENS, split_sentences
 from amsf.text.splice import article_for, splice
 from amsf.text.tokens import tokenize
-from amsf.transfer.rewrite import filled
 
 PIECES = [
     "good",
@@ -148,21 +146,3 @@ def test_an_endless_sentence_is_read_in_parts():
     lengths = [len(sentence) for sentence in split_sentences("word " * 700)]
     assert sum(lengths) == 700
     assert max(lengths) <= MAX_TOKENS
-
-
-@pytest.mark.parametrize(
-    ("text", "position", "expected"),
-    [
-        ("we didn't like any of it", 1, "we liked some of it"),
-        ("she does not try", 2, "she tries"),
-        ("not clean or quiet at all", 0, "clean and quiet"),
-        ("no one helped", 0, "everyone helped"),
-        ("we will return", 1, "we won't return"),
-        ("we ate it too", 1, "we didn't eat it either"),
-        ("it tastes fresh", 1, "it doesn't taste fresh"),
-        ("i highly recommend it", 1, "i don't recommend it"),
-    ],
-)
-def test_negation_is_offered_in_correct_english(text, position, expected):
-    known = {"like", "liked", "tries", "eat", "taste"}
-    assert keys(expected) in [filled(keys(text), fills) for fills in negation_edits(keys(text), position, known)]

@@ -14,15 +14,13 @@ from conftest import OPINIONS, toy_sentences, toy_table
 from transformers import AutoTokenizer, BertConfig, BertForMaskedLM
 
 from amsf import AMSF, AMSFError
+from amsf.checkpoint.config import read_config
 from amsf.cli import main
-from amsf.text.sentences import split_sentences
 from amsf.training import loop, pipeline
 from amsf.training.corpus import read_corpus
-from amsf.training.lessons import undo
 from amsf.training.presets import paper, tiny
 from amsf.training.settings import with_changes
 from amsf.training.team import Team
-from amsf.transfer.rewrite import filled
 
 CPU = torch.device("cpu")
 
@@ -39,7 +37,7 @@ def weights(folder):
     return {path.name: path.read_bytes() for path in folder.glob("*.safetensors")}
 
 
-@pytest.mark.parametrize("decoder", ["search", "paper"])
+@pytest.mark.parametrize("decoder", ["editor", "paper"])
 def test_a_tiny_run_learns_its_two_styles(tiny_folder, corpus, decoder):
     model = AMSF.from_pretrained(tiny_folder)
     assert model.styles == ("gloomy", "sunny")
@@ -103,7 +101,7 @@ def test_two_processes_end_with_equal_weights_and_only_one_writes(corpus, tmp_pa
         [*launcher, Path(__file__).with_name("watched_rank.py"), tmp_path, *command], check=True, timeout=400
     )
     first, second = (json.loads((tmp_path / f"{rank}.json").read_text()) for rank in (0, 1))
-    assert len(first["weights"]) == 6 and first["weights"] == second["weights"]
+    assert len(first["weights"]) == 5 and first["weights"] == second["weights"]
     assert first["losses"] != second["losses"], "each takes its own share of a batch"
     assert first["writes"] > 0 == second["writes"]
     assert (
@@ -126,7 +124,7 @@ def test_a_run_killed_in_every_phase_ends_as_an_unbroken_one(tiny_folder, corpus
             train(read_corpus(corpus), tmp_path, tiny(), CPU, kill_once_a_phase)
         except KeyboardInterrupt:
             pass
-    assert killed == ["discriminator", "gate", "cloze", "language", "pairs", "editor", "styled"]
+    assert killed == ["discriminator", "gate", "cloze", "styled", "pairs", "editor"]
     assert weights(tmp_path) == weights(tiny_folder)
 
 
@@ -135,7 +133,7 @@ def test_a_model_started_from_another_inherits_its_skill_whichever_way_its_style
         lines = (corpus / f"train.{style}.txt").read_text().replace("soup", "stew")
         (tmp_path / f"train.{name}.txt").write_text(lines)
     idle = {"max_sentences": 4, "learning_rate": 1e-9}
-    changes = dict.fromkeys(["discriminator", "cloze", "language", "editor"], idle)
+    changes = dict.fromkeys(["discriminator", "cloze", "editor"], idle)
     changes |= {"gate": {"schedule": idle}, "styled": {"schedule": idle}, "pairs": 4}
     (tmp_path / "idle.json").write_text(json.dumps(changes))
     options = ["--preset", "tiny", "--from", str(tiny_folder), "--config", str(tmp_path / "idle.json")]
@@ -166,6 +164,7 @@ def test_the_paper_preset_runs_with_either_form_of_the_equations(corpus, tmp_pat
     settings, small = paper(), tiny()
     backbone = tmp_path / "bert"
     sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 16, "num_hidden_layers": 2}
+    torch.manual_seed(0)
     BertForMaskedLM(BertConfig(**sizes)).save_pretrained(backbone)
     AutoTokenizer.from_pretrained(small.architecture.backbone).save_pretrained(backbone)
     gate = replace(settings.architecture.gate, neutral_cut=20, projection_size=None if printed else 8)
@@ -173,13 +172,17 @@ def test_the_paper_preset_runs_with_either_form_of_the_equations(corpus, tmp_pat
     forms = {"printed_budget": printed, "printed_adversary": printed, "learnable_discriminator": printed}
     settings = replace(
         settings,
-        architecture=replace(settings.architecture, backbone=str(backbone), gate=gate, language_embedding_size=8),
-        **dict.fromkeys(["discriminator", "cloze", "language", "editor"], short),
+        architecture=replace(settings.architecture, backbone=str(backbone), gate=gate),
+        # A random BERT gives the discriminator no start, so it needs enough steps to learn the words itself.
+        discriminator=replace(small.discriminator, learning_rate=2e-3),
+        cloze=short,
+        editor=replace(small.editor, max_sentences=2),
         gate=replace(settings.gate, schedule=short, **forms),
         styled=replace(settings.styled, schedule=short, printed_consistency=printed, anchor_weight=1 - printed),
         pairs=4,
     )
     train(read_corpus(corpus), tmp_path / "model", settings, CPU, quiet)
+    assert read_config(tmp_path / "model").training["discriminator_dev_accuracy"] > 0.9
     model = AMSF.from_pretrained(tmp_path / "model")
     assert model.transfer("The soup was bad.", overrides={3: None}).words[3].replacement != "bad"
     networks = model._engine.networks
@@ -245,16 +248,10 @@ def test_a_config_file_changes_only_what_it_names(tmp_path):
         changed({"cloze": {"learning_rate": -1}})
 
 
-@pytest.mark.parametrize(
-    "fills",
-    [{2: ""}, {2: "", 3: "liked"}, {3: "never like"}, {5: "awful", 6: ""}, {7: ""}, {2: "", 5: "odd"}],
-)
-def test_undoing_a_rewrite_restores_the_source(fills):
-    [source] = split_sentences("we did not like a top notch meal.")
-    keys = tuple(token.key for token in source)
-    rewritten, undoing = undo(source, fills)
-    assert tuple(token.key for token in rewritten) == filled(keys, fills)
-    assert filled(filled(keys, fills), undoing) == keys
+def test_a_config_file_written_for_format_1_still_works(tmp_path):
+    retired = {"teacher": "any", "language": {"epochs": 1}, "architecture": {"phrases": 8, "editor": {"depth": 2}}}
+    (tmp_path / "c.json").write_text(json.dumps(retired | {"pairs": 99}))
+    assert with_changes(tiny(), tmp_path / "c.json") == replace(tiny(), pairs=99)
 
 
 @pytest.mark.cuda

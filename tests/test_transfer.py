@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from amsf import AMSF, AMSFError, Status
 from amsf.text.sentences import split_sentences
 
-both_decoders = pytest.mark.parametrize("decoder", ["search", "paper"])
+both_decoders = pytest.mark.parametrize("decoder", ["editor", "paper"])
 WORDS = "the soup was not very good and our rude waiter never smiled but I loved it , . ! Luigi's $5 😡 \n".split(" ")
 reviews = st.lists(st.sampled_from(WORDS), min_size=1, max_size=25).map(" ".join)
 
@@ -80,7 +80,7 @@ def test_fills_take_the_case_and_the_article(yelp, decoder):
         ("The fries were a little stale.", r"The fries were \w+\."),
     ],
 )
-def test_the_search_turns_the_meaning_in_correct_english(yelp, text, expected):
+def test_the_editor_turns_the_meaning_in_correct_english(yelp, text, expected):
     assert re.fullmatch(expected, yelp.transfer(text).text)
 
 

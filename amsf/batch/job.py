@@ -9,13 +9,13 @@ from pathlib import Path
 
 from amsf.batch.journal import Journal
 from amsf.errors import AMSFError
+from amsf.results import Result, Status
 from amsf.tables.columns import find_column, propose_text_column
 from amsf.tables.reading import cell_text, read_table
 from amsf.tables.table import Row
 from amsf.tables.writing import MAX_XLSX_CHARACTERS, check_writable, distinct_names, write_table
 from amsf.transfer.engine import Engine, chunks
 from amsf.transfer.options import check_options
-from amsf.transfer.results import Result, Status
 
 ADDED_COLUMNS = ("amsf_text", "amsf_status", "amsf_reason", "amsf_edits", "amsf_confidence", "amsf_alpha")
 MAX_ROWS = 1_000_000
@@ -29,7 +29,7 @@ class Request:
     to: str | None = None
     to_column: str | None = None
     alpha: float | str = "auto"
-    decoder: str = "search"
+    decoder: str = "editor"
     encoding: str | None = None
 
 
@@ -59,7 +59,7 @@ class Job:
             "column": self.column,
             "target": [self._options.target, self._targets],
             "alpha": self._options.alpha,
-            "decoder": request.decoder,
+            "decoder": self._options.decoder,
         }
         self._journal = Journal(request.output, job, resume)
         self.statuses = Counter(Status(cells[1]) for cells in self._journal.rows())

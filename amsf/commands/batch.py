@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from amsf.batch.job import ADDED_COLUMNS, Job, Request
 from amsf.progress import TerminalReport
+from amsf.results import Status
 from amsf.transfer.engine import Engine
-from amsf.transfer.results import Status
 
 
 def run(arguments: Namespace) -> None:

@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
         names = names if len(set(names)) == len(names) else list(map(str, arguments.outputs))
         systems = {name: read_outputs(stem, sources) for name, stem in zip(names, arguments.outputs, strict=True)}
     else:
-        from amsf.transfer.model import AMSF  # scoring files needs no torch
+        from amsf.model import AMSF  # scoring files needs no torch
 
         model = AMSF.from_pretrained(arguments.model, arguments.device)
         outputs = model_outputs(model, sources, arguments.alpha, arguments.decoder)

@@ -2,7 +2,7 @@
 
 import shutil
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from importlib.metadata import requires, version
 from pathlib import Path
 
@@ -10,7 +10,8 @@ from packaging.requirements import Requirement
 
 import amsf
 from amsf.bundled import bundled_folders
-from amsf.checkpoint import Origin, copy_checkpoint, locate, read_config, weights_hash
+from amsf.checkpoint.config import Config, EditorConfig, read_config
+from amsf.checkpoint.storage import Origin, copy_checkpoint, locate, weights_hash
 from amsf.errors import AMSFError
 from amsf.files import is_vacant, whole_folder
 from amsf.hub import upload
@@ -45,7 +46,7 @@ def run(arguments: Namespace) -> None:
     models = {Path(name).resolve().name: locate(name) for name in names}
     if len(models) < len(set(names)):
         raise AMSFError(f"Two of these models have the same name: {', '.join(names)}. Rename one's folder.")
-    backbones = sorted({read_config(model).architecture.backbone for model in models.values()})
+    backbones = dict(sorted({entry for model in models.values() for entry in _backbones(read_config(model))}))
     if local := [backbone for backbone in backbones if Path(backbone).exists()]:
         raise AMSFError(f"The backbone {local[0]} is a folder on this machine. A Space needs one from the Hub.")
 
@@ -67,6 +68,17 @@ def run(arguments: Namespace) -> None:
         print("Choose ZeroGPU as the hardware in the Space's settings.")
 
 
+def _backbones(config: Config) -> Iterator[tuple[str, str]]:
+    """Each one's name, and what follows it in `preload_from_hub`: its files, and its revision if that is pinned."""
+    yield config.architecture.backbone, "config.json,model.safetensors,tokenizer.json,tokenizer_config.json,vocab.txt"
+    if isinstance(config.editor, EditorConfig):
+        shape = config.editor.shape
+        yield (
+            shape.backbone,
+            f"config.json,model.safetensors,tokenizer.json,vocab.json,merges.txt {shape.revision or ''}".strip(),
+        )
+
+
 def _requirements(zerogpu: bool) -> str:
     """Pinned to the versions in use here. kenlm is left out: the app never calls it."""
     lines = []
@@ -78,10 +90,9 @@ def _requirements(zerogpu: bool) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def _readme(backbones: Sequence[str]) -> str:
-    files = "config.json,model.safetensors,tokenizer.json,tokenizer_config.json,vocab.txt"
+def _readme(backbones: Mapping[str, str]) -> str:
     models = "".join(f"  - {backbone}\n" for backbone in backbones)
-    preloaded = "".join(f"  - {backbone} {files}\n" for backbone in backbones)
+    preloaded = "".join(f"  - {backbone} {files}\n" for backbone, files in backbones.items())
     return f"""---
 title: AMSF
 short_description: Change a text's style by changing few words, and see why

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from amsf.checkpoint import locate, weights_hash
+from amsf.checkpoint.storage import locate, weights_hash
 from amsf.errors import AMSFError
 from amsf.progress import TerminalReport
 from amsf.studies.catalogue import run_study, summary

@@ -6,19 +6,21 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from amsf.ablations import VARIANTS
-from amsf.checkpoint import Config, locate, read_config
+from amsf.checkpoint.config import Config, EditorConfig, read_config
+from amsf.checkpoint.storage import locate
+from amsf.checkpoint.variants import VARIANTS
 from amsf.devices import choose_device
 from amsf.errors import AMSFError
 from amsf.evaluation.panel import Panel
 from amsf.files import write_whole
+from amsf.pairs.files import PairTable, read_pairs
 from amsf.progress import TerminalReport
 from amsf.studies.catalogue import run_study
 from amsf.studies.material import from_labelled
 from amsf.studies.study import Row, store
 from amsf.studies.subject import Subject
 from amsf.training.card import model_card
-from amsf.training.corpus import Corpus, as_texts, read_corpus
+from amsf.training.corpus import Corpus, as_texts, corpus_of_pairs, read_corpus
 from amsf.training.pipeline import check_output, close, train
 from amsf.training.presets import PRESETS
 from amsf.training.settings import Settings, with_changes
@@ -29,20 +31,46 @@ _STUDIED_A_STYLE = 250
 
 
 def run(arguments: Namespace) -> None:
+    if not arguments.data and not arguments.pairs:
+        raise AMSFError("There is nothing to train on. Name a corpus folder or a table, or give --pairs.")
     settings, folder = _settings(arguments), arguments.output
     check_output(folder, arguments.resume)
     team = Team(choose_device(arguments.device))
-    corpus = read_corpus(arguments.data, arguments.column, arguments.label_column)
+    table = read_pairs(arguments.pairs) if arguments.pairs else None
+    corpus, settings = _corpus(arguments, table, settings)
     if team.leads:
         counts = " and ".join(f"{len(own):,} {style}" for style, own in zip(corpus.styles, corpus.train, strict=True))
         where = f"{team.device}" + (f", in {team.size} processes" if team.size > 1 else "")
         _say(f"Training on {counts} sentences, on {where}. If it is stopped, add --resume.")
-    config, corpus = train(corpus, folder, settings, team, TerminalReport(), lambda text: _say(f"Warning: {text}"))
+        if table and (unaligned := table.unaligned):
+            _warn(
+                f"{unaligned:,} rows of {table.name} are left out: text and rewrite have unequal numbers of sentences."
+            )
+    config, corpus = train(corpus, folder, settings, team, TerminalReport(), _warn, table)
     if team.leads:
         scores = describe(folder, config, corpus, str(team.device))
         close(folder)
         print(f"On dev: ACC {scores['accuracy']}, BLEU {scores['bleu']}, G-mean {scores['g_mean']}.")
         print(f"Saved {folder}. Try it: amsf app --model {folder}")
+
+
+def _corpus(arguments: Namespace, table: PairTable | None, settings: Settings) -> tuple[Corpus, Settings]:
+    """The text for the paper's networks, and the settings as the pairs leave them."""
+    if table is None:
+        return read_corpus(arguments.data, arguments.column, arguments.label_column), settings
+    parent = read_config(locate(settings.parent)) if settings.parent else None
+    only_target = table.targets[0] if len(table.targets) == 1 else None
+    if arguments.data:
+        corpus = read_corpus(arguments.data, arguments.column, arguments.label_column)
+        table.check_fits(corpus.styles)
+    elif parent and table.fits(parent.styles) and not settings.ablations:
+        # More examples for a model: it keeps its styles, and whichever ways it went.
+        corpus = corpus_of_pairs(table.name, parent.styles, table.pairs(parent.styles))
+        settings = replace(settings, editor_only=True)
+        only_target = parent.only_target
+    else:
+        corpus = corpus_of_pairs(table.name, table.styles, table.pairs(table.styles))
+    return corpus, replace(settings, only_target=settings.only_target or only_target)
 
 
 def describe(folder: Path, config: Config, corpus: Corpus, device: str) -> Row:
@@ -58,7 +86,7 @@ def describe(folder: Path, config: Config, corpus: Corpus, device: str) -> Row:
         try:
             store(run_study(name, subject, dev, TerminalReport()), folder)
         except AMSFError as error:  # the model is whole without it
-            _say(f"Warning: the {name} study could not be run on dev. {error}")
+            _warn(f"The {name} study could not be run on dev. {error}")
     scores = alpha.tables["systems"][0]
     write_whole(folder / "README.md", model_card(folder.resolve().name, config, scores, alpha.method).encode())
     return scores
@@ -68,8 +96,9 @@ def _settings(arguments: Namespace) -> Settings:
     """The preset, then the parent's architecture, then the config file, then the other flags."""
     settings = PRESETS[arguments.preset]()
     if arguments.parent:
-        architecture = read_config(locate(arguments.parent)).architecture
-        settings = replace(settings, parent=arguments.parent, architecture=architecture)
+        parent = read_config(locate(arguments.parent))
+        shape = parent.editor.shape if isinstance(parent.editor, EditorConfig) else settings.editor_shape
+        settings = replace(settings, parent=arguments.parent, architecture=parent.architecture, editor_shape=shape)
     if arguments.config:
         settings = with_changes(settings, arguments.config)
     if arguments.keep_meaning:
@@ -80,6 +109,10 @@ def _settings(arguments: Namespace) -> Settings:
         "ablations": tuple(VARIANTS) if arguments.ablations else None,
     }
     return replace(settings, **{name: value for name, value in flags.items() if value is not None})
+
+
+def _warn(text: str) -> None:
+    _say(f"Warning: {text}")
 
 
 def _say(text: str) -> None:

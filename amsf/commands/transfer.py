@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from amsf.errors import AMSFError
-from amsf.transfer.model import AMSF
-from amsf.transfer.results import Status
+from amsf.model import AMSF
+from amsf.results import Status
 
 
 def run(arguments: Namespace) -> None:

@@ -8,7 +8,7 @@ from amsf.errors import AMSFError
 from amsf.tables.corpus import read_stem
 
 if TYPE_CHECKING:  # scoring files needs no torch
-    from amsf.transfer.model import AMSF
+    from amsf.model import AMSF
 
 Sources = Mapping[str, Sequence[str]]  # by style; a test of one direction has one
 Outputs = Sequence[Sequence[str]]  # each style's sources rewritten, in the same order

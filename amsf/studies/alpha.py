@@ -7,17 +7,17 @@ from dataclasses import replace
 from sacrebleu.metrics import BLEU
 
 from amsf.evaluation.metrics import plain
+from amsf.paper.reading import Reading
 from amsf.progress import Report
+from amsf.results import Result
 from amsf.studies.material import Material
 from amsf.studies.study import Row, Study, percent, verdict
 from amsf.studies.subject import Subject, sample_texts
 from amsf.transfer.engine import Engine
 from amsf.transfer.options import DECODERS, Options
-from amsf.transfer.reading import Reading
-from amsf.transfer.results import Result
 
 ALPHAS = tuple(step / 20 for step in range(1, 11))
-DEFAULT = "AMSF default (search, α auto)"
+DEFAULT = "AMSF default (editor, α auto)"
 LOOK_AT = "Follow each curve as α grows: more masks should buy accuracy (ACC) and cost content (BLEU)."
 _SHOWN = 5
 
@@ -29,7 +29,7 @@ def run(subject: Subject, material: Material, report: Report) -> Study:
     results: dict[Setting, list[Result]] = {}
     default: list[Result] = []
     for target, readings in material.chunks(report):
-        default += engine.rewrite(readings, Options(target, None, "search", (), top_k=0))
+        default += engine.rewrite(readings, Options(target, None, "editor", (), top_k=0))
         for setting, own in _at_every_alpha(engine, readings, target).items():
             results.setdefault(setting, []).extend(own)
 
@@ -89,15 +89,16 @@ def _is_under(peer: Row, rows: Sequence[Row], decoder: str) -> bool:
 
 def _at_every_alpha(engine: Engine, readings: Sequence[Reading], target: int | None) -> dict[Setting, list[Result]]:
     """A text is rewritten again only where a greater α gives it more masks."""
-    options = Options(target, None, "paper", (), top_k=0)
-    plans = [engine.plan(reading, engine.target(reading, options), options) for reading in readings]
     found: dict[Setting, list[Result]] = {}
     for decoder in DECODERS:
+        options = Options(target, None, decoder, (), top_k=0)
+        targets = engine.targets(readings, options)
+        plans = [engine.plan(reading, to, options) for reading, to in zip(readings, targets, strict=True)]
         latest: dict[int, tuple[list[list[int]], Result]] = {}
         for alpha in ALPHAS:
             masks = [[plan.masks(alpha) for plan in own] for own in plans]
             grown = [index for index, own in enumerate(masks) if index not in latest or latest[index][0] != own]
-            rewritten = engine.rewrite([readings[i] for i in grown], replace(options, alpha=alpha, decoder=decoder))
+            rewritten = engine.rewrite([readings[i] for i in grown], replace(options, alpha=alpha))
             latest |= {index: (masks[index], result) for index, result in zip(grown, rewritten, strict=True)}
             found[decoder, alpha] = [latest[index][1] for index in range(len(readings))]
     return found

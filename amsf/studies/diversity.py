@@ -9,8 +9,8 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
-from amsf.ablations import DIVERSITY_WEIGHTS
-from amsf.checkpoint import read_config
+from amsf.checkpoint.config import read_config
+from amsf.checkpoint.variants import DIVERSITY_WEIGHTS
 from amsf.errors import AMSFError
 from amsf.progress import Report
 from amsf.studies.fills import OURS, PRINTED, rewrites_by

@@ -12,7 +12,7 @@ from amsf.studies import consistency
 from amsf.studies.alpha import DEFAULT
 from amsf.studies.study import Row, Study
 
-_DECODER_COLOURS = {"search": ACCENT, "paper": ORANGE}
+_DECODER_COLOURS = {"editor": ACCENT, "paper": ORANGE}
 _QUOTED = "the paper's figures (quoted)"
 _CHARTED_WORDS, _NAMED_WORDS = 20, 14
 _SANKEY_SOURCES, _SANKEY_FILLS = 6, 3

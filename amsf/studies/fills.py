@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from amsf.progress import Report
+from amsf.results import Result
 from amsf.studies.material import Material, paper_options
 from amsf.studies.subject import Subject
-from amsf.transfer.results import Result
 
 # How the tables name the two forms of Eq. 15.
 OURS, PRINTED = "ours", "as printed"

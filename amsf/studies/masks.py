@@ -6,15 +6,15 @@ from typing import cast
 
 import torch
 
-from amsf.ablations import kind_of
-from amsf.models.maskers import MIN_RATIO, AttentionMasker, FrequencyMasker
+from amsf.checkpoint.variants import kind_of
+from amsf.paper.maskers import MIN_RATIO, AttentionMasker, FrequencyMasker
+from amsf.paper.scoring import in_batches
 from amsf.progress import Report
 from amsf.studies.material import MARKS_FILE, PAPER_ALPHA, Marked, Material, paper_options
 from amsf.studies.study import Row, Study, percent, verdict
 from amsf.studies.subject import Subject
 from amsf.text.sentences import Sentence, split_sentences
 from amsf.text.tokens import Token, tokenize
-from amsf.transfer.scoring import in_batches
 
 GATE, ATTENTION = "gate, fixed discriminator", "attention"
 MASKERS = {

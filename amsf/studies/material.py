@@ -10,13 +10,13 @@ from amsf.errors import AMSFError
 from amsf.evaluation.metrics import plain
 from amsf.evaluation.outputs import Outputs, Sources, directions, read_peers
 from amsf.evaluation.panel import STYLISTIC_RATIO, Panel
+from amsf.paper.reading import Reading
+from amsf.paper.scoring import TELLING_LEAN, margins
 from amsf.progress import Report
+from amsf.results import Result
 from amsf.tables.corpus import has_training_texts, read_lines, read_split, training_texts
 from amsf.transfer.engine import Engine
 from amsf.transfer.options import Options
-from amsf.transfer.reading import Reading
-from amsf.transfer.results import Result
-from amsf.transfer.scoring import TELLING_LEAN, margins
 
 MAX_TEXTS = 1000
 MAX_TYPED_CHARACTERS = 100_000

@@ -11,6 +11,7 @@ from amsf.files import write_whole
 Row = dict[str, Any]
 # These tables quote the sentences that the study ran on, so they are never stored.
 _QUOTING = ("occurrences",)
+_FORMAT_1_NAMES = {'"decoder": "search"': '"decoder": "editor"', '"AMSF default (search,': '"AMSF default (editor,'}
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,10 @@ def stored(folder: Path, name: str, weights: str) -> Study | None:
     if not path.is_file():
         return None
     try:
-        record = json.loads(path.read_bytes())
+        text = path.read_text("utf-8-sig")
+        for old, new in _FORMAT_1_NAMES.items():
+            text = text.replace(old, new)
+        record = json.loads(text)
         study = Study(
             record.pop("study"), record.pop("weights"), record.pop("method"), {"rows": record.pop("rows")} | record
         )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from torch import nn
 
-from amsf.ablations import has_variants, kind_of, load_variant
+from amsf.checkpoint.variants import has_variants, kind_of, load_variant
 from amsf.errors import AMSFError
 from amsf.tables.corpus import read_lines
 from amsf.transfer.engine import Engine
@@ -26,7 +26,8 @@ class Subject:
         """With that filler or gate in place of its own. None is the model as it is."""
         if name is None:
             return self.engine
-        return Engine(self.engine.networks.with_part(kind_of(name), self.variant(name)), self.engine.styles)
+        networks = self.engine.networks.with_part(kind_of(name), self.variant(name))
+        return Engine(networks, self.engine.editor, self.engine.styles)
 
 
 def check_variants(folder: Path, study: str) -> None:

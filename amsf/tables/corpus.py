@@ -46,6 +46,11 @@ def has_training_texts(folder: Path) -> bool:
     return any(folder.glob("train.*.txt")) or _only_table(folder) is not None
 
 
+def label_of(cell: str) -> str:
+    """Case and surrounding spaces make no difference to a label."""
+    return normalize("NFKC", cell).strip().casefold()
+
+
 def label_column_of(table: Table) -> str | None:
     return next((column for name in _LABEL_NAMES for column in table.columns if name_key(column) == name), None)
 
@@ -71,7 +76,7 @@ def _labelled_rows(path: Path, column: str | None, label_column: str | None) -> 
     texts = find_column(table, column) if column else propose_text_column(table, unless=labels)
     found: Texts = {}
     for row in table.rows():
-        label, text = normalize("NFKC", cell_text(row[labels])).strip().casefold(), cell_text(row[texts]).strip()
+        label, text = label_of(cell_text(row[labels])), cell_text(row[texts]).strip()
         if label and text:
             found.setdefault(label, []).append(text)
     if len(found) != 2:

@@ -10,10 +10,13 @@ from itertools import pairwise
 import regex
 
 from amsf.text.sentences import Sentence
+from amsf.text.tokens import Kind
 
 _VOWEL_SOUND = regex.compile(
     r"(?!eu|ewe|on(?:ce|e)\b|uni(?![dmn])|unanim|u[bkrst][aeiou])[aeiou]|h(?:our|onest|ono|eir)"
 )
+_CLOSES_UP = regex.compile(r"[,.;:!?]+(?:\s|$)")
+_ENDS_A_WORD = regex.compile(r"[\w,;.!?]$")
 _ARTICLES = frozenset({"a", "an"})
 _DETERMINERS = _ARTICLES | {"the", "my", "our", "your", "their", "its"}
 # No comma can follow one of these.
@@ -31,11 +34,20 @@ def article_for(word: str) -> str:
     return "an" if _VOWEL_SOUND.match(word.lower()) else "a"
 
 
+def gap_before(before: str, gap: str, fill: str) -> str:
+    """The spacing between `before` and `fill`, where `gap` stood before what the fill replaces."""
+    if _CLOSES_UP.match(fill) and "\n" not in gap:
+        return ""
+    return gap or " " * bool(_ENDS_A_WORD.search(before) and fill[0].isalnum())
+
+
 def in_case_of(source: str, sentence: Sentence, position: int, fill: str) -> str:
     """`fill`, written as the word at `position` is. A fill that brings its own capitals keeps them."""
     token = sentence[position]
     if fill == token.key:
         return token.text
+    if token.kind is Kind.NUMBER or token.kind is Kind.LITERAL:
+        return fill
     if fill != fill.lower():
         return fill
     own = source[sentence[0].start : sentence[-1].end]
@@ -74,7 +86,12 @@ def splice(source: str, sentence: Sentence, fills: Mapping[int, str], kept: Cont
 
     parts = [text_at(position) for position in left[:1]]
     for before, after in pairwise(left):
-        parts += [_gap(source, sentence, before, after), text_at(after)]
+        gap = _gap(source, sentence, before, after)
+        if text_at(after) != sentence[after].text or (
+            text_at(before) != sentence[before].text and sentence[after].is_word
+        ):
+            gap = gap_before(text_at(before), gap, text_at(after))
+        parts += [gap, text_at(after)]
     return Spliced("".join(parts), written)
 
 
@@ -86,6 +103,8 @@ def _survivors(sentence: Sentence, deleted: set[int]) -> list[int]:
     """The positions left once the deleted words, and the commas and brackets that they strand, are gone."""
     left = list(range(len(sentence)))
     for position in sorted(deleted):
+        if position not in left:  # a comma that an earlier deletion took with it
+            continue
         at = left.index(position)
         del left[at]
 

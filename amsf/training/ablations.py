@@ -8,17 +8,18 @@ from typing import cast
 import torch
 from torch import nn
 
-from amsf.ablations import DIVERSITY_WEIGHTS, VARIANTS, new_variant
-from amsf.models.maskers import AttentionMasker, FrequencyMasker
-from amsf.models.networks import Networks
-from amsf.models.vocabulary import UNKNOWN
+from amsf.checkpoint.variants import DIVERSITY_WEIGHTS, VARIANTS, new_variant
+from amsf.paper.losses import discriminator_loss
+from amsf.paper.maskers import AttentionMasker, FrequencyMasker
+from amsf.paper.networks import Networks
+from amsf.paper.train_discriminator import labelled_batch
+from amsf.paper.train_gate import train_gate
+from amsf.paper.vocabulary import UNKNOWN
 from amsf.text.sentences import Sentence
 from amsf.training.batches import paired_batches
-from amsf.training.discriminator import labelled_batch
-from amsf.training.gate import train_gate
 from amsf.training.loop import Losses, Phase
-from amsf.training.losses import discriminator_loss
-from amsf.training.settings import Schedule, Settings, StyledTraining
+from amsf.training.schedules import Schedule, StyledTraining
+from amsf.training.settings import Settings
 
 _ATTENTION_LEARNING_RATE = 1e-3
 _GATE_EPOCHS = 10

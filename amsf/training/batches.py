@@ -5,7 +5,7 @@ from collections.abc import Sequence, Sized
 from typing import TypeVar
 
 from amsf.text.sentences import Sentence
-from amsf.training.settings import Schedule
+from amsf.training.schedules import Schedule
 
 Item = TypeVar("Item", bound=Sized)
 

@@ -2,11 +2,12 @@
 
 import hashlib
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from amsf.errors import AMSFError
+from amsf.pairs.pair import Pair
 from amsf.tables.corpus import read_lines, training_texts
 from amsf.text.sentences import Sentence, split_sentences
 
@@ -46,25 +47,43 @@ def read_corpus(data: Path, column: str | None = None, label_column: str | None 
         path = data / f"{split}.{style}.txt"
         return _distinct(_sentences(read_lines(path))) if data.is_dir() and path.exists() else {}
 
-    train, dev = [], []
-    for style, own_texts in texts.items():
-        own_dev = beside("dev", style)
-        held_out = own_dev | beside("test", style)
-        sentences = (s for s in _sentences(own_texts) if not from_documents or len(s) in _DOCUMENT_LENGTHS)
-        own = [s for key, s in (_distinct(sentences) | beside("extra", style)).items() if key not in held_out]
-        if len(own) < MIN_SENTENCES:
-            raise AMSFError(
-                f"{data} has {len(own)} distinct training sentences of the style {style!r}; "
-                f"at least {MIN_SENTENCES} are needed, and thousands for a good model."
-            )
-        if own_dev:
-            dev.append(list(own_dev.values()))
-        else:
-            random.Random(0).shuffle(own)
-            dev.append([own.pop() for _ in range(min(len(own) // 10, _MAX_DEV_SENTENCES))])
-        train.append(own)
+    splits = []
+    for style, style_texts in texts.items():
+        dev = beside("dev", style)
+        held_out = dev | beside("test", style)
+        sentences = (s for s in _sentences(style_texts) if not from_documents or len(s) in _DOCUMENT_LENGTHS)
+        train = [s for key, s in (_distinct(sentences) | beside("extra", style)).items() if key not in held_out]
+        splits.append(_split(str(data), style, train, list(dev.values())))
     first, second = texts
-    return Corpus((first, second), (train[0], train[1]), (dev[0], dev[1]), from_documents, bool(own_dev))
+    train_splits, dev_splits = zip(*splits, strict=True)
+    return Corpus((first, second), train_splits, dev_splits, from_documents, bool(dev))
+
+
+def corpus_of_pairs(name: str, styles: tuple[str, str], pairs: Sequence[Pair]) -> Corpus:
+    """A rewrite has its target's style, and its source the other. An unchanged text may have neither."""
+    one_way = len({pair.target for pair in pairs}) == 1
+    sentences: tuple[list[Sentence], list[Sentence]] = ([], [])
+    for pair in pairs:
+        if pair.changed or one_way:
+            sentences[pair.target].append(pair.rewrite)
+        if pair.changed:
+            sentences[1 - pair.target].append(pair.source)
+    splits = (_split(name, style, list(_distinct(sentences[i]).values()), []) for i, style in enumerate(styles))
+    train_splits, dev_splits = zip(*splits, strict=True)
+    return Corpus(styles, train_splits, dev_splits, from_documents=False, dev_was_given=False)
+
+
+def _split(name: str, style: str, train: list[Sentence], dev: list[Sentence]) -> tuple[list[Sentence], list[Sentence]]:
+    """With no dev sentences, some are held out of `train`."""
+    if len(train) < MIN_SENTENCES:
+        raise AMSFError(
+            f"{name} has {len(train)} distinct training sentences of the style {style!r}; "
+            f"at least {MIN_SENTENCES} are needed, and thousands for a good model."
+        )
+    if not dev:
+        random.Random(0).shuffle(train)
+        dev = [train.pop() for _ in range(min(len(train) // 10, _MAX_DEV_SENTENCES))]
+    return train, dev
 
 
 def as_texts(sentences: Iterable[Sentence]) -> list[str]:

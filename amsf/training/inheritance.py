@@ -1,26 +1,92 @@
-"""Starts a new model from a trained one, whose vocabulary is another.
+"""Starts a new model from a trained one, whose vocabulary may be another.
 
 Shapes: V words in the parent's vocabulary, N in the child's, W the backbone's width.
 """
 
+from dataclasses import dataclass, replace
+from pathlib import Path
+
 import torch
 from torch import Tensor
 
-from amsf.models.editor import NOTHING
-from amsf.models.networks import Networks
-from amsf.models.vocabulary import UNKNOWN
+from amsf.bundled import bundled_folders
+from amsf.checkpoint.config import Config, EditorConfig, read_config
+from amsf.checkpoint.storage import EDITOR_FILE, editor_file, load_networks, locate
+from amsf.checkpoint.weights import load_weights
+from amsf.editor.decoder import EditorDecoder
+from amsf.editor.network import Editor
+from amsf.editor.trust import DEFAULT_WEIGHTS
+from amsf.errors import AMSFError
+from amsf.paper.architecture import Architecture
+from amsf.paper.networks import Networks
+from amsf.paper.train_discriminator import discriminator_accuracy
+from amsf.training.corpus import Corpus
+from amsf.training.settings import Settings
 
-# The weights that have a row for each word. The language model's have one more, for a sentence's boundary.
-_BY_WORD = (
-    "learnt.weight",
-    "correction.weight",
-    "correction.bias",
-    "language_model.words.weight",
-    "language_model.bias",
-)
-# These are counted afresh from the corpus.
-_NOT_INHERITED = ("counterparts.words", "counterparts.probabilities", "editor.word_priors", "editor.phrases")
+# The weights that have a row for each word.
+_BY_WORD = ("learnt.weight", "correction.weight", "correction.bias")
 _RIDGE = 0.1
+# A bundled model whose discriminator is right this often, one way round or the other, has much the same styles.
+_SAME_STYLES_ACCURACY = 0.7
+
+
+@dataclass(frozen=True)
+class Parent:
+    folder: Path
+    config: Config
+    networks: Networks
+
+    @classmethod
+    def load(cls, name: str, device: torch.device) -> "Parent":
+        config = read_config(folder := locate(name))
+        return cls(folder, config, load_networks(folder, config, device))
+
+
+def load_parent(settings: Settings, device: torch.device) -> Parent | None:
+    if settings.parent is None:
+        if settings.editor_only:
+            raise AMSFError("editor_only keeps a parent's networks, so it needs --from.")
+        return None
+    parent = Parent.load(settings.parent, device)
+    other_editor = (
+        isinstance(parent.config.editor, EditorConfig) and parent.config.editor.shape != settings.editor_shape
+    )
+    if other_editor or _sizes(parent.config.architecture) != _sizes(settings.architecture):
+        raise AMSFError(f"A model that starts from {settings.parent} must keep its architecture's sizes.")
+    return parent
+
+
+def _sizes(architecture: Architecture) -> Architecture:
+    gate = replace(architecture.gate, alpha_slope=0, cut=0, neutral_cut=0, neutral_slope=0)
+    return replace(architecture, gate=gate, keeps_meaning=False)
+
+
+def starting_editor(
+    corpus: Corpus, settings: Settings, parent: Parent | None, device: torch.device
+) -> tuple[EditorDecoder, str | None]:
+    """The parent's editor, or else a bundled one for much the same styles, or else a new one; and whose it is."""
+    torch.manual_seed(settings.seed)
+    editor = Editor(settings.editor_shape, settings.architecture.keeps_meaning, device)
+    if parent and isinstance(parent.config.editor, EditorConfig):
+        load_weights(editor.stored_weights(), editor_file(parent.folder))
+        return EditorDecoder(editor, parent.config.editor.trust_weights), settings.parent
+
+    configs, accuracies = {}, {}
+    for name, folder in bundled_folders().items() if settings.bundled_start else ():
+        config = read_config(folder).editor
+        if isinstance(config, EditorConfig) and config.shape == settings.editor_shape and not config.shared_with:
+            configs[name], accuracies[name] = (
+                config,
+                discriminator_accuracy(Parent.load(name, device).networks, corpus.dev),
+            )
+    alike = [name for name, accuracy in accuracies.items() if max(accuracy, 1 - accuracy) >= _SAME_STYLES_ACCURACY]
+    if not alike:
+        return EditorDecoder(editor, DEFAULT_WEIGHTS), None
+    name = max(alike, key=lambda name: abs(accuracies[name] - 0.5))
+    load_weights(editor.stored_weights(), locate(name) / EDITOR_FILE)
+    if accuracies[name] < 0.5:
+        editor.swap_styles()
+    return EditorDecoder(editor, configs[name].trust_weights), name
 
 
 @torch.no_grad()
@@ -33,16 +99,10 @@ def inherit(child: Networks, parent: Networks, with_filler: bool) -> None:
         if name.startswith("filler.") and not with_filler:
             continue
         if name.endswith(_BY_WORD):
-            by_word, rest = inherited[name][: len(old)], inherited[name][len(old) :]
-            guessed = _guess(by_word, old.embeddings, new.embeddings)
-            guessed[known] = by_word[rows[known]]
-            weight.copy_(torch.cat([guessed, rest]))
-        elif name not in _NOT_INHERITED:
+            weight.copy_(_guess(inherited[name], old.embeddings, new.embeddings))
+            weight[known] = inherited[name][rows[known]]
+        else:
             weight.copy_(inherited[name])
-
-    for number, phrase in enumerate(parent.editor.phrases.tolist()):
-        parts = [new.id_of(old.words[part]) if part >= 0 else part for part in phrase]
-        child.editor.phrases[number] = NOTHING if UNKNOWN in parts else torch.tensor(parts)
 
 
 def _guess(by_word: Tensor, old: Tensor, new: Tensor) -> Tensor:

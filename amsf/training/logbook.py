@@ -16,7 +16,7 @@ PROGRESS_FOLDER = ".progress"
 _LOSSES, _SAMPLES = "losses.jsonl", "samples.json"
 _POINTS_A_PHASE = 40
 _SAMPLE_SECONDS = 20.0
-_DECODER_IN = {"cloze": "paper", "editor": "search", "styled": "paper"}
+_DECODER_IN = {"cloze": "paper", "editor": "editor", "styled": "paper"}
 
 
 class Logbook:

@@ -16,7 +16,7 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from amsf.checkpoint import load_weights, save_weights
+from amsf.checkpoint.weights import load_weights, save_weights
 from amsf.devices import half_precision, mixed_precision
 from amsf.errors import AMSFError
 from amsf.files import write_whole

@@ -1,40 +1,40 @@
 """Runs every phase in order, from a corpus to a checkpoint."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import torch
 from torch import nn
 
-from amsf.ablations import save_variants
-from amsf.checkpoint import Config, load_checkpoint, locate, save_checkpoint
+from amsf.backbones.bert import load_backbone
+from amsf.checkpoint.config import Config, EditorConfig
+from amsf.checkpoint.storage import save_checkpoint
+from amsf.checkpoint.variants import save_variants
+from amsf.editor.network import load_editor_backbone
+from amsf.editor.training import examples_of, train_editor
 from amsf.errors import AMSFError
 from amsf.files import write_whole
-from amsf.models.architecture import Architecture
-from amsf.models.backbone import load_backbone
-from amsf.models.networks import Networks
-from amsf.models.vocabulary import frequent_words
+from amsf.pairs.files import PairTable
+from amsf.pairs.unpaired import make_pairs
+from amsf.paper.networks import Networks
+from amsf.paper.train_cloze import train_cloze
+from amsf.paper.train_discriminator import discriminator_accuracy, train_discriminator
+from amsf.paper.train_gate import train_gate
+from amsf.paper.train_styled import train_styled
+from amsf.paper.vocabulary import frequent_words
 from amsf.progress import Report
 from amsf.text.sentences import Sentence
 from amsf.training.ablations import filler_variants, train_maskers
-from amsf.training.cloze import train_cloze
 from amsf.training.corpus import Corpus, as_texts
-from amsf.training.counterparts import find_counterparts
-from amsf.training.discriminator import discriminator_accuracy, train_discriminator
-from amsf.training.editor import train_editor
-from amsf.training.gate import train_gate
-from amsf.training.inheritance import inherit
-from amsf.training.language import start_language_model, train_language_model
+from amsf.training.inheritance import Parent, inherit, load_parent, starting_editor
 from amsf.training.logbook import PROGRESS_FOLDER, Logbook
 from amsf.training.loop import Phase
-from amsf.training.pairs import make_pairs
 from amsf.training.settings import Settings
 from amsf.training.sieve import sieve
-from amsf.training.styled import train_styled
-from amsf.training.teacher import Teacher
 from amsf.training.team import Team
 from amsf.transfer.engine import Engine
 from amsf.transfer.options import Styles, style_index
@@ -42,6 +42,7 @@ from amsf.transfer.options import Styles, style_index
 # Of the discriminator, on dev.
 _LEAST_ACCURACY, _GOOD_ACCURACY = 0.6, 0.8
 _WATCHED_SENTENCES = 4
+_STORED_APART = ("architecture", "editor_shape")
 
 
 def check_output(folder: Path, resume: bool) -> None:
@@ -58,19 +59,26 @@ def check_output(folder: Path, resume: bool) -> None:
 
 
 def train(
-    corpus: Corpus, folder: Path, settings: Settings, team: Team, report: Report, warn: Callable[[str], None]
+    corpus: Corpus,
+    folder: Path,
+    settings: Settings,
+    team: Team,
+    report: Report,
+    warn: Callable[[str], None],
+    table: PairTable | None = None,
 ) -> tuple[Config, Corpus]:
     """Trains into `folder`, carrying on from whatever an earlier run left there, until `close` is called.
 
-    The corpus comes back as it was used: sieved, and with its styles in the model's order.
+    With no `table`, the editor's pairs are made from the corpus. The corpus comes back as it was used: sieved, and
+    with its styles in the model's order.
     """
     device, progress = team.device, folder / PROGRESS_FOLDER
     only_target = settings.only_target and corpus.styles[style_index(corpus.styles, settings.only_target)]
     # All now, so that a failed download comes before any work, and leaves no folder behind.
     load_backbone(settings.architecture.backbone, device)
-    teacher = Teacher(settings.teacher, device)
-    parent = _load_parent(settings, device)
-    _claim(progress, corpus, settings, team)
+    load_editor_backbone(settings.editor_shape, device)
+    parent = load_parent(settings, device)
+    _claim(progress, corpus, table, settings, team)
     logbook = Logbook(folder, report)
 
     def phase(name: str) -> Phase:
@@ -79,26 +87,43 @@ def train(
 
     if corpus.from_documents:
         corpus = sieve(phase("sieve"), corpus, settings)
-    if parent and discriminator_accuracy(parent, corpus.dev) < 0.5:
-        corpus = corpus.reversed()  # so that each style inherits from the one that it resembles
-    networks = _new_networks(corpus, settings, parent, device)
-    train_discriminator(phase("discriminator"), networks, corpus.train, settings.discriminator)
+    if parent and settings.editor_only:
+        networks = parent.networks
+    else:
+        if parent and discriminator_accuracy(parent.networks, corpus.dev) < 0.5:
+            corpus = corpus.reversed()  # so that each style inherits from the one that it resembles
+        networks = _new_networks(corpus, settings, parent, device)
+        train_discriminator(phase("discriminator"), networks, corpus.train, settings.discriminator)
     accuracy = team.leaders(discriminator_accuracy(networks, corpus.dev))
-    _check_accuracy(accuracy, corpus.styles, folder, team, warn)
-    watched = [as_texts(own[:_WATCHED_SENTENCES]) for own in corpus.dev]
-    logbook.watch(Engine(networks, Styles(corpus.styles, only_target)), watched)
-    variants = _train_transfer(phase, networks, teacher, corpus.train, settings)
+    if not settings.editor_only:
+        _check_accuracy(accuracy, corpus.styles, folder, team, warn)
+    decoder, editor_parent = starting_editor(corpus, settings, parent, device)
+    engine = Engine(networks, decoder, Styles(corpus.styles, only_target))
+    logbook.watch(engine, [as_texts(sentences[:_WATCHED_SENTENCES]) for sentences in corpus.dev])
+    variants = {} if settings.editor_only else _train_transfer(phase, networks, corpus.train, settings)
+
+    if table:
+        pairs = table.pairs(corpus.styles)
+    else:
+        pairs = make_pairs(phase("pairs"), engine, corpus.train, settings.pairs, inherited=editor_parent is not None)
+    examples = list(examples_of(decoder.editor, pairs))
+    if table and (lost := len(pairs) - len(examples)) and team.leads:
+        warn(f"{lost:,} of {len(pairs):,} sentences are left out, since they change a name, a link or a number.")
+    train_editor(phase("editor"), decoder.editor, examples, settings.editor, settings.unchanged_share)
 
     record = {
-        "settings": {name: value for name, value in asdict(settings).items() if name != "architecture"},
+        "settings": {name: value for name, value in asdict(settings).items() if name not in _STORED_APART},
         "sentences": dict(zip(corpus.styles, map(len, corpus.train), strict=True)),
         "from_documents": corpus.from_documents,
         "discriminator_dev_accuracy": round(accuracy, 4),
+        "pairs": {"count": len(examples), "given": table is not None},
+        "editor_parent": editor_parent,
     }
-    config = Config(corpus.styles, settings.architecture, record, only_target)
+    editor_config = EditorConfig(settings.editor_shape, decoder.trust_weights)
+    config = Config(corpus.styles, settings.architecture, editor_config, record, only_target)
     if team.leads:
         save_variants(folder, networks, variants)
-        save_checkpoint(folder, config, networks)
+        save_checkpoint(folder, config, networks, decoder.editor)
     return config, corpus
 
 
@@ -110,21 +135,12 @@ def close(folder: Path) -> None:
 def _train_transfer(
     phase: Callable[[str], Phase],
     networks: Networks,
-    teacher: Teacher,
     sentences: Sequence[Sequence[Sentence]],
     settings: Settings,
 ) -> dict[str, nn.Module]:
-    """Every phase after the discriminator's. Returns the variants for the studies."""
+    """The paper's phases after the discriminator's. Returns the variants for the studies."""
     train_gate(phase("gate"), networks, sentences, settings.gate)
     train_cloze(phase("cloze"), networks, sentences, settings.cloze)
-    train_language_model(phase("language"), networks, sentences, settings.language)
-    phase("counterparts").once(
-        networks.own_weights(networks.counterparts), lambda: find_counterparts(networks, teacher, sentences)
-    )
-    networks.counterparts.forget_answers()
-    pairs = make_pairs(phase("pairs"), networks, teacher, sentences, settings.pairs)
-    train_editor(phase("editor"), networks, pairs, settings.editor)
-    # Only now, because it overwrites the cloze models, which the search for pairs uses.
     fillers = train_styled(phase("styled"), networks, sentences, settings.styled, filler_variants(settings))
     if "masks" not in settings.ablations:
         return {**fillers}
@@ -147,41 +163,26 @@ def _check_accuracy(
         warn(f"{finding}. Under {_GOOD_ACCURACY:.0%}, expect weak transfers; more rows or cleaner labels help.")
 
 
-def _load_parent(settings: Settings, device: torch.device) -> Networks | None:
-    if settings.parent is None:
-        return None
-    config, networks = load_checkpoint(locate(settings.parent), device)
-    if _sizes(config.architecture) != _sizes(settings.architecture):
-        raise AMSFError(f"A model that starts from {settings.parent} must keep its architecture's sizes.")
-    return networks
-
-
-def _sizes(architecture: Architecture) -> Architecture:
-    gate = replace(architecture.gate, alpha_slope=0, cut=0, neutral_cut=0, neutral_slope=0)
-    return replace(architecture, gate=gate, keeps_meaning=False)
-
-
-def _new_networks(corpus: Corpus, settings: Settings, parent: Networks | None, device: torch.device) -> Networks:
+def _new_networks(corpus: Corpus, settings: Settings, parent: Parent | None, device: torch.device) -> Networks:
     torch.manual_seed(settings.seed)
     words = frequent_words((s for own in corpus.train for s in own), settings.min_word_count, settings.max_words)
     if parent:
-        words = list(dict.fromkeys([*words, *parent.vocabulary.words]))[: settings.max_words + 1]
+        words = list(dict.fromkeys([*words, *parent.networks.vocabulary.words]))[: settings.max_words + 1]
     networks = Networks(settings.architecture, words, device).requires_grad_(False)
     if parent:
         # The parent's filler has learnt from the very losses that an ablation leaves out.
-        inherit(networks, parent, with_filler=not settings.ablations)
-    else:
-        start_language_model(networks, corpus.train)
+        inherit(networks, parent.networks, with_filler=not settings.ablations)
     return networks
 
 
-def _claim(progress: Path, corpus: Corpus, settings: Settings, team: Team) -> None:
+def _claim(progress: Path, corpus: Corpus, table: PairTable | None, settings: Settings, team: Team) -> None:
     """Work saved under other data or settings would give a model that neither describes."""
-    run = json.loads(json.dumps({"data": corpus.fingerprint(), "settings": asdict(settings)}))
+    pairs = table and hashlib.sha256(json.dumps(table.rows).encode()).hexdigest()
+    run = json.loads(json.dumps({"data": corpus.fingerprint(), "pairs": pairs, "settings": asdict(settings)}))
     path = progress / "run.json"
     if path.exists():
         earlier = json.loads(path.read_bytes())
-        if changed := [part for part in run if run[part] != earlier[part]]:
+        if changed := [part for part in run if run[part] != earlier.get(part)]:
             raise AMSFError(
                 f"The unfinished run in {progress.parent} had different {' and '.join(changed)}. "
                 "Resume it with the command that started it, or name another folder."

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from amsf.models.architecture import Architecture, GateShape, Tuning
-from amsf.training.settings import GateTraining, Schedule, Settings, StyledTraining
+from amsf.editor.network import EditorShape
+from amsf.paper.architecture import Architecture, GateShape, Tuning
+from amsf.training.schedules import GateTraining, Schedule, StyledTraining
+from amsf.training.settings import Settings
 
 
 def cpu() -> Settings:
-    """What the bundled models use: DistilBERT with adapters, sized for two cores."""
+    """What the bundled models use: DistilBERT and BART with adapters, sized for two cores."""
     return Settings(
         architecture=Architecture(
             backbone="distilbert/distilbert-base-uncased",
@@ -19,10 +21,6 @@ def cpu() -> Settings:
             ),
             filler=Tuning(depth=6, tuned_layers=3, lora_rank=8),
             word_correction_size=64,
-            language_embedding_size=192,
-            language_hidden_size=384,
-            editor=Tuning(depth=6, tuned_layers=3, lora_rank=24),
-            phrases=96,
         ),
         min_word_count=2,
         max_words=9000,
@@ -50,15 +48,15 @@ def cpu() -> Settings:
             tally_weight=0.4,
             beta=0.5,
         ),
-        language=Schedule(epochs=8, max_sentences=400_000, batch_size=128, learning_rate=4e-3),
-        teacher="HuggingFaceTB/SmolLM2-135M",
-        pairs=11_008,
-        editor=Schedule(epochs=4, max_sentences=52_000, batch_size=32, learning_rate=1e-3),
+        editor_shape=EditorShape("facebook/bart-base", "aadd2ab0ae0c8268c7c9693540e9904811f36177", lora_rank=32),
+        editor=Schedule(epochs=1.4, max_sentences=None, batch_size=24, learning_rate=5e-4),
+        pairs=6000,
+        unchanged_share=0.04,
     )
 
 
 def paper() -> Settings:
-    """Section 4.3 with a fixed discriminator: bert-base, every weight trained. Meant for a GPU."""
+    """Section 4.3 with a fixed discriminator: all of bert-base is trained. Meant for a GPU."""
     base = cpu()
     whole = Tuning(depth=12, tuned_layers=12, lora_rank=None)
 
@@ -74,21 +72,19 @@ def paper() -> Settings:
             gru_size=250,
             gate=replace(base.architecture.gate, tuning=whole),
             filler=whole,
-            editor=whole,
         ),
         max_words=30_000,
         discriminator=replace(base.discriminator, max_sentences=None),
         gate=replace(base.gate, schedule=epochs(20), discriminator_weight=0.1, gate_weight=1.5, budget_strength=0.002),
         cloze=epochs(50),
         styled=replace(base.styled, schedule=epochs(10)),
-        language=replace(base.language, epochs=4, max_sentences=None),
+        editor=replace(base.editor, epochs=3, batch_size=64),
         pairs=100_000,
-        editor=epochs(4),
     )
 
 
 def tiny() -> Settings:
-    """Seconds of training on one layer. It proves that the pipeline runs, and little else."""
+    """Seconds of training. It proves that the pipeline runs, and little else."""
     base = cpu()
 
     def sentences(count: int, learning_rate: float) -> Schedule:
@@ -103,10 +99,6 @@ def tiny() -> Settings:
             gate=replace(base.architecture.gate, tuning=Tuning(1, 0, None), projection_size=16),
             filler=Tuning(depth=1, tuned_layers=1, lora_rank=2),
             word_correction_size=8,
-            language_embedding_size=16,
-            language_hidden_size=32,
-            editor=Tuning(depth=1, tuned_layers=1, lora_rank=2),
-            phrases=8,
         ),
         min_word_count=1,
         max_words=2000,
@@ -114,9 +106,8 @@ def tiny() -> Settings:
         gate=replace(base.gate, schedule=sentences(480, 3e-3)),
         cloze=sentences(480, 1e-2),
         styled=replace(base.styled, schedule=sentences(160, 3e-3)),
-        language=sentences(1600, 1e-2),
-        pairs=32,
-        editor=sentences(480, 1e-2),
+        editor=sentences(32, 3e-4),
+        pairs=16,
     )
 
 

@@ -5,43 +5,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, TypeAdapter, ValidationError
+from pydantic import Field, PositiveInt, TypeAdapter, ValidationError
 
+from amsf.editor.network import EditorShape
 from amsf.errors import AMSFError
-from amsf.models.architecture import Architecture
+from amsf.paper.architecture import Architecture
+from amsf.training.schedules import GateTraining, Schedule, StyledTraining
 
-
-@dataclass(frozen=True)
-class Schedule:
-    epochs: NonNegativeFloat  # 0 leaves an inherited network as it is
-    max_sentences: PositiveInt | None  # ends the phase sooner on a large corpus
-    batch_size: Annotated[int, Field(ge=2)]
-    learning_rate: PositiveFloat
-
-
-@dataclass(frozen=True)
-class GateTraining:
-    schedule: Schedule
-    learnable_discriminator: bool
-    printed_budget: bool  # Eq. 2 as printed, in place of a ceiling
-    printed_adversary: bool  # Eq. 6 as printed, through soft gates
-    alpha_range: tuple[PositiveFloat, PositiveFloat]  # each sentence draws its α from here
-    discriminator_weight: NonNegativeFloat  # w_D
-    gate_weight: NonNegativeFloat  # w_G
-    budget_strength: float  # λ
-    mask_price: float  # the evidence that pays for a mask at the reference α
-
-
-@dataclass(frozen=True)
-class StyledTraining:
-    schedule: Schedule
-    printed_consistency: bool  # Eq. 14 as printed
-    transfer_weight: NonNegativeFloat  # w₁
-    diversity_weight: NonNegativeFloat  # w₂
-    consistency_weight: NonNegativeFloat  # w₃
-    anchor_weight: NonNegativeFloat  # with this and the next at 0, Eq. 15 is as printed
-    tally_weight: NonNegativeFloat
-    beta: PositiveFloat
+# These shaped format 1's editor. A file that names them still works.
+_RETIRED = {"language", "teacher", "language_embedding_size", "language_hidden_size", "phrases", "editor"}
 
 
 @dataclass(frozen=True)
@@ -52,13 +24,15 @@ class Settings:
     discriminator: Schedule
     gate: GateTraining
     cloze: Schedule
-    language: Schedule
-    teacher: str  # a causal language model, by Hub id or folder
-    pairs: PositiveInt  # how many sentences the search rewrites for the editor, at most
-    editor: Schedule
     styled: StyledTraining
+    editor_shape: EditorShape
+    editor: Schedule
+    pairs: PositiveInt  # how many sentences of an unpaired corpus are rewritten for the editor, at most
+    unchanged_share: Annotated[float, Field(ge=0, le=1)]  # of the rewrites, shown again as texts to leave alone
+    bundled_start: bool = True  # the editor starts from a bundled one, if that has much the same styles
     seed: int = 0
     parent: str | None = None  # a model to start from, which must have this architecture
+    editor_only: bool = False  # keep the parent's other networks as they are
     only_target: str | None = None  # the one style to write; None learns both ways
     ablations: tuple[Literal["diversity", "consistency", "masks"], ...] = ()  # the studies to train variants for
 
@@ -79,9 +53,10 @@ def with_changes(settings: Settings, path: Path) -> Settings:
 def _merged(known: dict[str, Any], changes: Any, where: str) -> dict[str, Any]:
     if not isinstance(changes, dict):
         raise AMSFError(f"{where} must be a JSON object with some of: {', '.join(known)}.")
-    if unknown := changes.keys() - known.keys():
+    if unknown := changes.keys() - known.keys() - _RETIRED:
         raise AMSFError(f"{where} has no setting {min(unknown)!r}. It has: {', '.join(known)}.")
     return known | {
         name: _merged(known[name], value, f"{where}: {name}") if isinstance(known[name], dict) else value
         for name, value in changes.items()
+        if name in known
     }

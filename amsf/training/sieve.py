@@ -9,14 +9,14 @@ from dataclasses import replace
 import torch
 
 from amsf.devices import mixed_precision
-from amsf.models.networks import Networks
-from amsf.models.vocabulary import frequent_words
+from amsf.paper.networks import Networks
+from amsf.paper.scoring import margins, toward
+from amsf.paper.train_discriminator import train_discriminator
+from amsf.paper.vocabulary import frequent_words
 from amsf.text.sentences import Sentence
 from amsf.training.corpus import MIN_SENTENCES, Corpus
-from amsf.training.discriminator import train_discriminator
 from amsf.training.loop import Phase
 from amsf.training.settings import Settings
-from amsf.transfer.scoring import margins, toward
 
 _KEPT_SHARE = 0.33
 # Too few words are known for the discriminator to go by the names of films or shops.

@@ -1,1 +1,1 @@
-"""From a text to its rewrite: reading, masking, the decoders, and the result."""
+"""Runs a text through the gate and either decoder, and makes a result of it."""

@@ -1,20 +1,20 @@
 """Joins the sentences' rewrites into one result, and gives it a status."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from amsf.models.gate import PROTECTED
+from amsf.paper.gate import PROTECTED
+from amsf.paper.masking import Plan
+from amsf.paper.reading import Reading
+from amsf.paper.rewrite import Rewrite, untouched
+from amsf.paper.scoring import sigmoid, toward
+from amsf.results import Candidate, Result, SentenceResult, Status, Word
 from amsf.text.splice import in_case_of, splice
-from amsf.transfer.masking import Plan
 from amsf.transfer.options import Options
-from amsf.transfer.reading import Reading
-from amsf.transfer.results import Candidate, Result, Status, Word
-from amsf.transfer.rewrite import Rewrite
-from amsf.transfer.scoring import toward
 
 
 def probability(logit: float) -> float:
-    return 1.0 if logit >= PROTECTED else 1 / (1 + math.exp(-max(logit, -PROTECTED)))
+    return 1.0 if logit >= PROTECTED else sigmoid(logit)
 
 
 def masked_words(plans: Sequence[Plan], alpha: float) -> tuple[Word, ...]:
@@ -39,30 +39,30 @@ def assemble(
 ) -> Result:
     """`rewrites` is by sentence number, and lacks the sentences in which nothing was masked."""
     source = reading.text
-    parts, words, done = [], [], 0
+    parts, sentences, done = [], [], 0
+    words: list[Word] = []
     for number, plan in enumerate(plans):
         tokens = plan.reading.tokens
-        rewrite = rewrites.get(number, Rewrite({}, {}, plan.reading.margin, trusted=True))
+        rewrite = rewrites.get(number) or untouched(plan)
         spliced = splice(source, tokens, rewrite.fills, plan.kept)
-        gap = source[done : tokens[0].start]
-        parts += [gap if spliced.text else gap.rstrip(" "), spliced.text]
-        done = tokens[-1].end
-        for position, token in enumerate(tokens):
-            if token.is_word:
-                candidates = tuple(
-                    Candidate(in_case_of(source, tokens, position, offer.text), offer.probability)
-                    for offer in rewrite.candidates.get(position, ())[: options.top_k]
-                )
-                gate, masked = probability(plan.reading.scores[position]), position in rewrite.fills
-                replacement = spliced.replacements.get(position)
-                words.append(Word(token.text, token.start, token.end, gate, masked, replacement, candidates))
+        start, end = tokens[0].start, tokens[-1].end
+        parts += [source[done:start] if spliced.text else source[done:start].rstrip(" "), spliced.text]
+        done = end
+        words += _words(source, plan, rewrite, spliced.replacements, options.top_k)
+        status = _sentence_status(plan, rewrite, edited=spliced.text != source[start:end])
+        sentences.append(SentenceResult(start, end, spliced.text, status, rewrite.trust))
     text = "".join(parts) + source[done:]
 
-    judged = [n for n, plan in enumerate(plans) if n in rewrites or not plan.reading.neutral] or range(len(plans))
-    before = [plans[number].reading.margin for number in judged]
-    after = [rewrites[number].margin if number in rewrites else plans[number].reading.margin for number in judged]
-    needed = max((plans[number].least_alpha(rewrite.fills) for number, rewrite in rewrites.items()), default=0.0)
-    status, reason = _status(reading, plans, rewrites, text != source, target_name)
+    judged = [
+        n for n, plan in enumerate(plans) if sentences[n].status is not Status.UNCHANGED or not plan.reading.neutral
+    ]
+    before = [plans[number].reading.margin for number in judged or range(len(plans))]
+    after = [rewrites[n].margin if n in rewrites else plans[n].reading.margin for n in judged or range(len(plans))]
+    # A reader passes a text only if every sentence passes.
+    trust = math.prod(sentence.trust for sentence in sentences) if sentences else 0.0
+    trusted = trust >= max((rewrite.enough_trust for rewrite in rewrites.values()), default=0.0)
+    status, reason = _status(reading, plans, sentences, text != source, trusted, target_name)
+    needed = max((rewrite.alpha for rewrite in rewrites.values()), default=0.0)
     return Result(
         source=source,
         text=text,
@@ -73,26 +73,56 @@ def assemble(
         source_confidence=probability(toward(target, sum(before) / max(1, len(before)))),
         confidence=probability(toward(target, sum(after) / max(1, len(after)))),
         words=tuple(words),
+        trust=trust,
+        sentences=tuple(sentences),
     )
 
 
+def _words(source: str, plan: Plan, rewrite: Rewrite, replacements: Mapping[int, str], top_k: int) -> Iterator[Word]:
+    tokens = plan.reading.tokens
+    for position, token in enumerate(tokens):
+        if token.is_word:
+            candidates = tuple(
+                Candidate(in_case_of(source, tokens, position, offer.text), offer.probability)
+                for offer in rewrite.candidates.get(position, ())[:top_k]
+            )
+            gate, masked = probability(plan.reading.scores[position]), position in rewrite.candidates
+            yield Word(token.text, token.start, token.end, gate, masked, replacements.get(position), candidates)
+
+
+def _sentence_status(plan: Plan, rewrite: Rewrite, edited: bool) -> Status:
+    if plan.held_back and not edited:
+        return Status.UNCHANGED
+    if not rewrite.trusted:
+        return Status.UNCERTAIN
+    return Status.TRANSFERRED if edited else Status.UNCHANGED
+
+
 def _status(
-    reading: Reading, plans: Sequence[Plan], rewrites: Mapping[int, Rewrite], edited: bool, target: str
+    reading: Reading,
+    plans: Sequence[Plan],
+    sentences: Sequence[SentenceResult],
+    edited: bool,
+    trusted: bool,
+    target: str,
 ) -> tuple[Status, str]:
     if reading.skipped:
         return Status.SKIPPED, reading.skipped
-    held_back = any(plan.held_back and number not in rewrites for number, plan in enumerate(plans))
+    held_back = any(p.held_back and s.status is Status.UNCHANGED for p, s in zip(plans, sentences, strict=True))
+    doubtful = [number for number, sentence in enumerate(sentences, 1) if sentence.status is Status.UNCERTAIN]
     if not edited:
         if held_back:
             return Status.UNCHANGED, "Every stylistic word is kept."
-        if rewrites:
+        if doubtful:
             return Status.UNCERTAIN, f"No edit was found that makes the text {target}."
         if all(plan.reading.neutral for plan in plans):
             return Status.UNCHANGED, "No word in the text is stylistic."
         return Status.UNCHANGED, f"The text is already {target}."
     if held_back:
         return Status.UNCERTAIN, f"Kept words stop part of the text from becoming {target}."
-    if doubtful := [number + 1 for number, rewrite in rewrites.items() if not rewrite.trusted]:
+    if doubtful:
         which = "The rewrite" if len(plans) == 1 else f"The rewrite of sentence {', '.join(map(str, doubtful))}"
         return Status.UNCERTAIN, f"{which} may not be {target}, or may not read well."
+    if not trusted:
+        return Status.UNCERTAIN, "Each sentence is probably right, but one of so many may well not be."
     return Status.TRANSFERRED, ""

@@ -2,24 +2,29 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
 
-from amsf.checkpoint import Origin, load_checkpoint, locate, weights_hash
+from amsf.checkpoint.config import read_config
+from amsf.checkpoint.format1_editor import Tagger
+from amsf.checkpoint.storage import Origin, load_editor, load_networks, locate, weights_hash
 from amsf.devices import choose_device, mixed_precision
-from amsf.models.encoder import merge_adapters
-from amsf.models.networks import Networks
-from amsf.transfer import paper_decoder, search_decoder
+from amsf.editor.decoder import EditorDecoder
+from amsf.paper import decoder as paper_decoder
+from amsf.paper.encoder import merge_adapters
+from amsf.paper.masking import Plan, plan_text, widened
+from amsf.paper.networks import Networks
+from amsf.paper.reading import Reading, read_texts
+from amsf.results import Result
 from amsf.transfer.assembly import assemble
-from amsf.transfer.masking import Plan, plan_text
 from amsf.transfer.options import Options, Styles, check_overrides
-from amsf.transfer.reading import Reading, read_texts
-from amsf.transfer.results import Result
 
 Overrides = Mapping[int, str | None] | None
 
-_DECODERS = {"paper": paper_decoder.decode, "search": search_decoder.decode}
+# Under these log-odds the discriminator is unsure of a text's style, and the editor is asked too.
+_UNSURE_MARGIN = 4.0
 
 # A chunk bounds memory. In a batch job it is also the unit of progress, of cancelling, and of what a kill loses.
 _CHUNK_TEXTS, _CHUNK_CHARACTERS = 256, 16_000
@@ -42,17 +47,22 @@ def chunks(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[lis
 
 
 class Engine:
-    def __init__(self, networks: Networks, styles: Styles, origin: Origin | None = None) -> None:
+    def __init__(
+        self, networks: Networks, editor: EditorDecoder | Tagger, styles: Styles, origin: Origin | None = None
+    ) -> None:
         self.networks = networks
+        self.editor = editor
         self.styles = styles
         self.origin = origin  # None while the networks are being trained
 
     @classmethod
     def load(cls, name: str | os.PathLike[str], device: str | None = None) -> "Engine":
         folder = locate(name).resolve()
-        config, networks = load_checkpoint(folder, choose_device(device))
+        config = read_config(folder)
+        networks = load_networks(folder, config, choose_device(device))
         merge_adapters(networks)
-        return cls(networks, Styles(config.styles, config.only_target), Origin(folder, weights_hash(folder)))
+        styles = Styles(config.styles, config.only_target)
+        return cls(networks, load_editor(folder, config, networks), styles, Origin(folder, weights_hash(folder)))
 
     def transfer(self, texts: Sequence[str], options: Options) -> list[Result]:
         """Texts that repeat are done once."""
@@ -61,25 +71,47 @@ class Engine:
         return [results[text] for text in texts]
 
     def read(self, texts: Sequence[str]) -> list[Reading]:
-        with torch.inference_mode(), mixed_precision(self.networks.device, training=False):
+        with self._inference():
             return read_texts(self.networks, texts)
 
-    def target(self, reading: Reading, options: Options) -> int:
-        return 1 - reading.style if options.target is None else options.target
+    def targets(self, readings: Sequence[Reading], options: Options) -> list[int]:
+        """One for each text, so that all of its sentences turn the same way."""
+        if options.target is not None:
+            return [options.target] * len(readings)
+        margins = [reading.margin for reading in readings]
+        if editor := self._editor_for(options):
+            unsure = [i for i, r in enumerate(readings) if abs(r.margin) < _UNSURE_MARGIN * len(r.sentences)]
+            with self._inference():
+                for index, margin in zip(unsure, editor.margins([readings[i] for i in unsure]), strict=True):
+                    margins[index] += margin
+        return [int(margin <= 0) for margin in margins]
 
     def plan(self, reading: Reading, target: int | None, options: Options, overrides: Overrides = None) -> list[Plan]:
         """Runs no network."""
-        word_count = sum(sentence.word_count for sentence in reading.sentences)
-        return plan_text(self.networks.gate, reading, target, options, check_overrides(overrides, word_count))
+        gate, word_count = self.networks.gate, sum(sentence.word_count for sentence in reading.sentences)
+        plans = plan_text(gate, reading, target, options.keep, check_overrides(overrides, word_count))
+        return [widened(gate, plan) for plan in plans] if self._editor_for(options) else plans
 
     def rewrite(self, readings: Sequence[Reading], options: Options, overrides: Overrides = None) -> list[Result]:
-        targets = [self.target(reading, options) for reading in readings]
+        targets = self.targets(readings, options)
         plans = [self.plan(r, target, options, overrides) for r, target in zip(readings, targets, strict=True)]
-        work = [[number for number, plan in enumerate(own) if plan.entries or plan.overrides] for own in plans]
-        flat = [own[number] for own, numbers in zip(plans, work, strict=True) for number in numbers]
-        with torch.inference_mode(), mixed_precision(self.networks.device, training=False):
-            rewrites = iter(_DECODERS[options.decoder](self.networks, flat, options.alpha, options.top_k))
+        # The editor reads every sentence, since the gate misses some opinions, and ratings and emoji have no gate.
+        reads_all = self._editor_for(options) is not None
+        work = [[n for n, plan in enumerate(row) if reads_all or plan.entries or plan.overrides] for row in plans]
+        flat = [row[number] for row, numbers in zip(plans, work, strict=True) for number in numbers]
+        decode = paper_decoder.decode if options.decoder == "paper" else self.editor.decode
+        with self._inference():
+            rewrites = iter(decode(self.networks, flat, options.alpha, options.top_k))
         return [
-            assemble(reading, own, {n: next(rewrites) for n in numbers}, target, self.styles.names[target], options)
-            for reading, own, numbers, target in zip(readings, plans, work, targets, strict=True)
+            assemble(reading, row, {n: next(rewrites) for n in numbers}, target, self.styles.names[target], options)
+            for reading, row, numbers, target in zip(readings, plans, work, targets, strict=True)
         ]
+
+    def _editor_for(self, options: Options) -> EditorDecoder | None:
+        """None where the decoder only fills the gate's masks: the paper's, and format 1's editor."""
+        return self.editor if options.decoder == "editor" and isinstance(self.editor, EditorDecoder) else None
+
+    @contextmanager
+    def _inference(self) -> Iterator[None]:
+        with torch.inference_mode(), mixed_precision(self.networks.device, training=False):
+            yield

@@ -7,7 +7,8 @@ from numbers import Integral, Real
 from amsf.errors import AMSFError
 from amsf.text.tokens import tokenize
 
-DECODERS = ("search", "paper")
+DECODERS = ("editor", "paper")
+DECODER_ALIASES = {"search": "editor"}
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,11 @@ class Styles:
 def check_options(
     styles: Styles, to: str | None, alpha: float | str, decoder: str, keep: Iterable[str], top_k: int
 ) -> Options:
-    if decoder not in DECODERS:
+    if decoder not in (*DECODERS, *DECODER_ALIASES):
         raise AMSFError(f"There is no decoder {decoder!r}. Use {' or '.join(map(repr, DECODERS))}.")
     if not isinstance(top_k, Integral) or top_k < 0:
         raise AMSFError(f"top_k must be a whole number, 0 or more, not {top_k!r}.")
-    return Options(styles.target(to), _alpha(alpha), decoder, _phrases(keep), int(top_k))
+    return Options(styles.target(to), _alpha(alpha), DECODER_ALIASES.get(decoder, decoder), _phrases(keep), int(top_k))
 
 
 def style_index(styles: tuple[str, str], name: str) -> int:

@@ -10,9 +10,9 @@ import plotly.graph_objects as go
 
 from amsf.batch.job import Job
 from amsf.plots import ACCENT, ORANGE, SLATE, figure
+from amsf.results import Result, Status
 from amsf.tables.reading import cell_text
 from amsf.tables.table import Table
-from amsf.transfer.results import Result, Status
 from amsf.ui.transfer_html import edits, status_badge
 
 ALL = "all"

@@ -13,10 +13,10 @@ import gradio as gr
 
 from amsf.batch.job import Job, Request
 from amsf.errors import AMSFError
+from amsf.results import Status
 from amsf.tables.columns import find_column, propose_text_column
 from amsf.tables.reading import FORMATS, format_of, read_table
 from amsf.transfer.engine import Engine
-from amsf.transfer.results import Status
 from amsf.ui import batch_page
 from amsf.ui.batch_page import ALL, Samples
 from amsf.ui.shelf import Shelf
@@ -58,7 +58,7 @@ def build(shelf: Shelf, engines: Engines) -> gr.Dropdown:
                 to_column = gr.Dropdown([], label="Target column", visible=False, interactive=True)
             with gr.Accordion("More options", open=False):
                 kind = gr.Dropdown([_SAME_FORMAT, *FORMATS], label="Download as", filterable=False)
-                decoder = gr.Dropdown(["search", "paper"], label="Batch decoder", filterable=False)
+                decoder = gr.Dropdown(["editor", "paper"], label="Batch decoder", filterable=False)
                 alpha = gr.Dropdown(["auto", 0.1, 0.2, 0.3, 0.4, 0.5], label="Batch α", filterable=False)
                 encoding = gr.Textbox("", label="Encoding", placeholder="detected; or name one, such as cp1251")
             with gr.Row():
@@ -173,7 +173,7 @@ def _add_route(engines: Engines, first_model: str) -> None:
         except AMSFError as error:
             raise gr.Error(escape(str(error), quote=False), print_exception=False) from error
 
-    defaults = ("", "", "", "auto", "search", first_model, "", "")
+    defaults = ("", "", "", "auto", "editor", first_model, "", "")
     inputs = [gr.File(visible=False), *(gr.Textbox(default, visible=False) for default in defaults)]
     gr.Button(visible=False).click(batch, inputs, gr.File(visible=False), api_name="batch", **ONE_AT_A_TIME)
 

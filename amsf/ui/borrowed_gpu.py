@@ -6,9 +6,9 @@ from functools import cache
 import gradio as gr
 
 from amsf.devices import choose_device
+from amsf.results import Result
 from amsf.transfer.engine import Engine
 from amsf.transfer.options import Options
-from amsf.transfer.results import Result
 from amsf.ui.shelf import Shelf
 
 Transfer = Callable[[str, Sequence[str], Options], list[Result]]
@@ -29,7 +29,7 @@ class _Borrower(Engine):
     """One job's engine. Once the visitor's quota is spent, the rest of the job runs on the CPU."""
 
     def __init__(self, local: Engine, remote: Transfer) -> None:
-        super().__init__(local.networks, local.styles, local.origin)
+        super().__init__(local.networks, local.editor, local.styles, local.origin)
         self._remote: Transfer | None = remote
 
     def transfer(self, texts: Sequence[str], options: Options) -> list[Result]:

@@ -4,8 +4,9 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
-from amsf.bundled import bundled_folders
-from amsf.checkpoint import locate, read_config, weights_hash
+from amsf.bundled import DEFAULT_MODEL, STUDIED_MODEL, bundled_folders
+from amsf.checkpoint.config import read_config
+from amsf.checkpoint.storage import locate, weights_hash
 from amsf.errors import AMSFError
 from amsf.studies.study import Study, stored
 from amsf.studies.subject import Subject, check_variants
@@ -28,6 +29,11 @@ class Shelf:
     @property
     def names(self) -> list[str]:
         return list(self.folders)
+
+    @property
+    def first_studied(self) -> str:
+        """The model that the study tabs open with."""
+        return STUDIED_MODEL if self.names[0] == DEFAULT_MODEL and STUDIED_MODEL in self.folders else self.names[0]
 
     def add(self, name: str, folder: Path) -> None:
         with self._lock:

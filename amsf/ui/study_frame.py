@@ -45,10 +45,12 @@ class Frame:
 
     def __init__(self, shelf: Shelf, name: str) -> None:
         self._shelf, self._name = shelf, name
-        first = shelf.names[0]
+        first = shelf.first_studied
         with gr.Row():
             with gr.Column(scale=0, min_width=170):
-                self.model = gr.Dropdown(shelf.names, label="Model", filterable=False, elem_id=f"{name}-model")
+                self.model = gr.Dropdown(
+                    shelf.names, value=first, label="Model", filterable=False, elem_id=f"{name}-model"
+                )
             with gr.Column(min_width=300):
                 self._findings = gr.HTML(padding=False, elem_id=f"{name}-finding")
         with gr.Accordion("Run it on your own sentences", open=False, elem_id=f"{name}-own"):
@@ -118,7 +120,7 @@ class Frame:
             event.then(show, inputs, shown, **PRIVATE)
         self._cancel.click(cancel, self.visit, **PRIVATE)
 
-        self._findings.value, body, *values = show(Visit(), self._shelf.names[0], *(c.value for c in controls))
+        self._findings.value, body, *values = show(Visit(), self._shelf.first_studied, *(c.value for c in controls))
         self.body.visible = body.visible
         for output, value in zip(outputs, values, strict=True) if body.visible else ():
             drawn = output.postprocess(value)

@@ -4,8 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from amsf.transfer.masking import Plan
-from amsf.transfer.results import Result, Status
+from amsf.paper.masking import Plan
+from amsf.results import Result, Status
+from amsf.text.changes import changes
 
 Overrides = Mapping[int, str | None]
 
@@ -29,36 +30,51 @@ def word_entries(plans: Sequence[Plan]) -> list[float]:
 
 
 def edits(result: Result) -> str:
-    """The source, with each edit as a deletion and an insertion."""
+    """The source, with each edit as a deletion and an insertion. Emoji and punctuation can change too."""
     parts, done = [], 0
-    for word in (word for word in result.words if word.edited):
-        inserted = f"<ins>{escape(word.replacement)}</ins>" if word.replacement else ""
-        parts.append(f"{escape(result.source[done : word.start])}<del>{escape(word.text)}</del>{inserted}")
-        done = word.end
+    for sentence in result.sentences:
+        source = result.source[sentence.start : sentence.end]
+        for start, end, new in changes(source, sentence.text):
+            deleted = f"<del>{escape(source[start:end])}</del>" if end > start else ""
+            inserted = f"<ins>{escape(new)}</ins>" if new else ""
+            parts.append(escape(result.source[done : sentence.start + start]) + deleted + inserted)
+            done = sentence.start + end
     return "".join(parts) + escape(result.source[done:])
+
+
+def rewrite(result: Result) -> str:
+    """The rewritten text, with its doubtful sentences marked."""
+    parts, done = [], 0
+    for sentence in result.sentences:
+        start, shown = result.text.index(sentence.text, done), escape(sentence.text)
+        if sentence.status is Status.UNCERTAIN:
+            shown = f'<mark class="doubtful" title="Doubtful: trust {sentence.trust:.0%}">{shown}</mark>'
+        parts += [escape(result.text[done:start]), shown]
+        done = start + len(sentence.text)
+    return "".join(parts) + escape(result.text[done:])
 
 
 def status_badge(status: Status) -> str:
     return f'<span class="badge {status}">{_STATUS_MARKS[status]} {status}</span>'
 
 
-def output(result: Result, styles: tuple[str, str], detected: int, auto: bool) -> str:
+def output(result: Result, detected: str, auto: bool) -> str:
     if result.status is Status.SKIPPED:
         return '<section class="card"><p class="hint">Type or paste a text to see it rewritten.</p></section>'
     target = escape(result.target)
     count = sum(word.edited for word in result.words)
-    meters = "".join(
-        f'<span>{label}</span><span class="meter"><i style="width:{value:.1%}"></i></span><b>{value:.0%}</b>'
-        for label, value in (("before", result.source_confidence), ("after", result.confidence))
-    )
+    marked = any(sentence.status is Status.UNCERTAIN for sentence in result.sentences)
+    reason = result.reason + " Doubtful sentences have a wavy line." * (marked and len(result.sentences) > 1)
+    meters = _meter("before", result.source_confidence) + _meter("after", result.confidence)
     return f"""<section class="card" aria-live="polite">
 <div class="bar"><h2>Rewrite</h2>{status_badge(result.status)}<button class="copy">Copy</button></div>
-<p class="rewrite">{escape(result.text)}</p>
-{f'<p class="edits">{edits(result)}</p>' if count else ""}
-{f'<p class="reason">{escape(result.reason)}</p>' if result.reason else ""}
-<p class="hint facts">Detected <b>{escape(styles[detected])}</b> · target <b>{target}</b> ·
+<p class="rewrite">{rewrite(result)}</p>
+{f'<p class="edits">{edits(result)}</p>' if result.text != result.source else ""}
+{f'<p class="reason">{escape(reason)}</p>' if reason else ""}
+<p class="hint facts">Detected <b>{escape(detected)}</b> · target <b>{target}</b> ·
 {count} of {len(result.words)} words changed · α {slider_step_from(result.alpha):.2f}{" (auto)" if auto else ""}</p>
-<div class="meters"><span class="title">Confidence that it is {target}</span>{meters}</div>
+<div class="meters"><span class="title">The chance that a reader would pass it</span>{_meter("trust", result.trust)}
+<span class="title">Confidence that it is {target}</span>{meters}</div>
 </section>"""
 
 
@@ -105,6 +121,10 @@ def ladder(results: Sequence[Result]) -> str:
     )
     return f"""<div class="bar"><h2>α ladder</h2><span class="hint">More masks buy style and cost content.</span></div>
 <table class="rows"><thead><tr><th>α</th><th>Rewrite</th><th>Target</th></tr></thead><tbody>{rows}</tbody></table>"""
+
+
+def _meter(label: str, value: float) -> str:
+    return f'<span>{label}</span><span class="meter"><i style="width:{value:.1%}"></i></span><b>{value:.0%}</b>'
 
 
 def _percent(probability: float) -> str:

@@ -8,8 +8,8 @@ from html import escape
 from plotly.graph_objects import Figure
 
 from amsf.errors import AMSFError
+from amsf.paper.reading import Reading
 from amsf.transfer.options import Options, Styles, check_options
-from amsf.transfer.reading import Reading
 from amsf.ui import transfer_html, transfer_plots
 from amsf.ui.shelf import Shelf
 
@@ -78,15 +78,17 @@ def _draw(shelf: Shelf, request: Request, before: Drawn | None) -> Page:
     else:
         [reading] = engine.read([request.text])
     [result] = engine.rewrite([reading], options, overrides)
+    target = engine.styles.names.index(result.target)
+    detected = 1 - target if options.target is None else int(reading.margin > 0)
     page = Page(
         Drawn(request, reading),
         transfer_html.slider_step_from(result.alpha),
-        transfer_html.output(result, engine.styles.names, reading.style, request.auto),
+        transfer_html.output(result, engine.styles.names[detected], request.auto),
         transfer_html.candidates(result, overrides),
     )
     if before and not request.auto and before.request.without_alpha() == request.without_alpha():
         return page
-    plans = engine.plan(reading, engine.target(reading, options), options, overrides)
+    plans = engine.plan(reading, target, options, overrides)
     return replace(
         page,
         words=transfer_html.gated_words(result, plans, overrides),
@@ -99,7 +101,9 @@ def draw_ladder(shelf: Shelf, drawn: Drawn | None) -> tuple[str, Figure]:
     if drawn and not drawn.reading.skipped:
         engine = shelf.engine(drawn.request.model)
         options, overrides = drawn.request.options(engine.styles), drawn.request.overrides()
-        results = [engine.rewrite([drawn.reading], replace(options, alpha=alpha), overrides)[0] for alpha in LADDER]
+        [target] = engine.targets([drawn.reading], options)
+        rungs = [replace(options, target=target, alpha=alpha) for alpha in LADDER]
+        results = [engine.rewrite([drawn.reading], rung, overrides)[0] for rung in rungs]
     return transfer_html.ladder(results), transfer_plots.trade_off(results)
 
 

@@ -7,10 +7,10 @@ from itertools import groupby
 
 import plotly.graph_objects as go
 
-from amsf.models.gate import Gate
+from amsf.paper.gate import Gate
+from amsf.paper.masking import Plan
 from amsf.plots import ACCENT, ORANGE, SLATE, figure
-from amsf.transfer.masking import Plan
-from amsf.transfer.results import Result
+from amsf.results import Result
 from amsf.ui.transfer_html import SLIDER_STEPS, slider_step_from, word_entries
 
 # Gates crowd at 0 and 1, so the bars are drawn on the logit scale, between these ends.

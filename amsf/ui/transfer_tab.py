@@ -12,8 +12,8 @@ import gradio as gr
 
 from amsf.bundled import DEFAULT_MODEL
 from amsf.errors import AMSFError
+from amsf.model import AMSF
 from amsf.studies.subject import sample_texts
-from amsf.transfer.model import AMSF
 from amsf.ui import transfer_page
 from amsf.ui.shelf import Shelf
 from amsf.ui.transfer_page import MAX_CHARACTERS, OPPOSITE, Drawn, Request
@@ -23,7 +23,7 @@ EXAMPLES = (
     "The pasta was delicious and our waiter was friendly. We arrived on Tuesday. I highly recommend this place!",
     "The room was dirty, and the manager didn’t apologize.",
     "Great food, rude staff.",
-    "The plot is boring and the acting is terrible.",
+    "The app keeps crashing and support never replied. 1/5 😡",
 )
 _FIRST_ALPHA = 0.2
 
@@ -38,7 +38,7 @@ def build(shelf: Shelf) -> gr.Dropdown:
 
     first_model = shelf.names[0]
     first_text = (examples(first_model) or EXAMPLES)[0]
-    first_request = Request(first_model, first_text, OPPOSITE, _FIRST_ALPHA, True, "search", "{}")
+    first_request = Request(first_model, first_text, OPPOSITE, _FIRST_ALPHA, True, "editor", "{}")
     first = transfer_page.draw(shelf, first_request, None)
     first_ladder = transfer_page.draw_ladder(shelf, first.drawn)
 
@@ -57,8 +57,8 @@ def build(shelf: Shelf) -> gr.Dropdown:
                 with gr.Row():
                     auto = gr.Checkbox(True, label="Auto α", info="The least that works", min_width=110, elem_id="auto")
                     decoder = gr.Radio(
-                        [("search (best)", "search"), ("paper", "paper")],
-                        value="search",
+                        [("editor (best)", "editor"), ("paper", "paper")],
+                        value="editor",
                         label="Decoder",
                         scale=2,
                         elem_id="decoder",
@@ -110,7 +110,7 @@ def build(shelf: Shelf) -> gr.Dropdown:
     auto.change(None, js="() => amsf.soon()")
 
     def transfer(
-        text: str, to: str = "", alpha: float | str = "auto", decoder: str = "search", model: str = first_model
+        text: str, to: str = "", alpha: float | str = "auto", decoder: str = "editor", model: str = first_model
     ) -> dict[str, Any]:
         """Rewrites one text. `to` left empty is the opposite of the text's own style."""
         try:

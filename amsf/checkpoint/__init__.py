@@ -1,0 +1,1 @@
+"""Models on disk, in every format that a release has saved."""

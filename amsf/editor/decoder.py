@@ -1,0 +1,128 @@
+"""Our decoder: the editor rewrites each sentence within its constraints, and the result is judged."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from amsf.editor.constraints import Written, least_alphas, write
+from amsf.editor.network import Editor
+from amsf.editor.search import Step, complete, copy_log_probabilities
+from amsf.editor.spelling import Spelling, spell
+from amsf.editor.trust import TRUSTED, Signs, trust_of
+from amsf.paper.masking import Plan
+from amsf.paper.networks import Networks
+from amsf.paper.reading import Reading
+from amsf.paper.rewrite import Rewrite, filled
+from amsf.paper.scoring import margins, toward
+from amsf.results import Candidate
+
+# The discriminator's log-odds past which it says no more.
+_SURE_MARGIN = 4.0
+
+
+@dataclass(frozen=True)
+class EditorDecoder:
+    editor: Editor
+    trust_weights: Signs
+
+    def decode(self, networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k: int) -> list[Rewrite]:
+        return [rewrite for rewrite, _ in self.decode_with_signs(networks, plans, alpha, top_k)]
+
+    def decode_with_signs(
+        self, networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k: int
+    ) -> list[tuple[Rewrite, Signs]]:
+        spellings = [spell(plan.reading.tokens, self.editor.cased) for plan in plans]
+        needs = [least_alphas(plan, networks.gate.shape.cut) for plan in plans]
+        written = self._write(plans, spellings, 1.0 if alpha is None else alpha, needs)
+        after = margins(networks, [filled(p.reading.keys, w.fills) for p, w in zip(plans, written, strict=True)])
+        leftovers = self._leftovers(plans, spellings, written)
+
+        rewrites = []
+        for index, (plan, spelling, sentence) in enumerate(zip(plans, spellings, written, strict=True)):
+            fills = sentence.fills
+            # Never less than one word's share, as with the paper's decoder.
+            needed = [max(needs[index][p], round(1 / plan.reading.word_count, 3)) for p in fills if p in needs[index]]
+            least = max(needed, default=0.0)
+            masks = plan.masks(alpha) if alpha is not None else [p for p in plan.masks(least) if p in fills]
+            candidates = {p: self._candidates(spelling, sentence, p, top_k) for p in masks}
+            signs = self._signs(plan, spelling, sentence, leftovers[index], after[index])
+            trust = trust_of(signs, self.trust_weights)
+            fills = {position: plan.reading.keys[position] for position in masks} | fills
+            rewrites.append((Rewrite(fills, candidates, after[index], least, trust, TRUSTED), signs))
+        return rewrites
+
+    def margins(self, readings: Sequence[Reading]) -> list[float]:
+        """Each text's log-odds of the second style, by which style the editor would rather leave it alone in."""
+        spelt = [spell(s.tokens, self.editor.cased).text() for reading in readings for s in reading.sentences]
+        sources = [self.editor.pieces(text) for text in spelt for _ in (0, 1)]
+        scores = iter(copy_log_probabilities(self.editor, sources, [0, 1] * len(spelt)))
+        return [sum(-next(scores) + next(scores) for _ in reading.sentences) for reading in readings]
+
+    def _write(
+        self, plans: Sequence[Plan], spellings: Sequence[Spelling], alpha: float, needs: Sequence[Mapping[int, float]]
+    ) -> list[Written]:
+        writers = [write(self.editor, plan, spellings[i], alpha, needs[i]) for i, plan in enumerate(plans)]
+        waiting = {index: next(writer) for index, writer in enumerate(writers)}
+        written: dict[int, Written] = {}
+        while waiting:
+            new = [index for index, request in waiting.items() if request not in plans[index].reading.memo]
+            for index, steps in zip(new, complete(self.editor, [waiting[index] for index in new]), strict=True):
+                plans[index].reading.memo[waiting[index]] = steps
+            for index, request in list(waiting.items()):
+                try:
+                    waiting[index] = writers[index].send(plans[index].reading.memo[request])
+                except StopIteration as stop:
+                    written[index] = stop.value
+                    del waiting[index]
+        return [written[index] for index in range(len(plans))]
+
+    def _leftovers(
+        self, plans: Sequence[Plan], spellings: Sequence[Spelling], written: Sequence[Written]
+    ) -> list[float]:
+        """The log-probability that the editor, given each rewrite, would change nothing more."""
+        keys = [(s.text(w.fills), plan.target) for plan, s, w in zip(plans, spellings, written, strict=True)]
+        for plan, key, sentence in zip(plans, keys, written, strict=True):
+            if not sentence.fills:
+                plan.reading.memo[key] = sum(step.log_probability for step in sentence.steps)
+        new = [index for index, key in enumerate(keys) if key not in plans[index].reading.memo]
+        sources, targets = [self.editor.pieces(keys[i][0]) for i in new], [keys[i][1] for i in new]
+        for index, score in zip(new, copy_log_probabilities(self.editor, sources, targets), strict=True):
+            plans[index].reading.memo[keys[index]] = score
+        return [plan.reading.memo[key] for plan, key in zip(plans, keys, strict=True)]
+
+    def _span(self, spelling: Spelling, written: Written, position: int) -> range:
+        """The steps that wrote a token's fill. A deletion has the step that wrote whatever came next."""
+        start, stop = (len(self.editor.pieces(spelling.text(written.fills, end=position + n))) for n in (0, 1))
+        start = min(start, len(written.steps) - 1)
+        return range(start, min(max(stop, start + 1), len(written.steps)))
+
+    def _candidates(self, spelling: Spelling, written: Written, position: int, top_k: int) -> tuple[Candidate, ...]:
+        """The fill, and the likeliest whole words that the editor could have written there after the same start."""
+        if not top_k:
+            return ()
+        steps: list[Step] = [written.steps[index] for index in self._span(spelling, written, position)]
+        fill = written.fills.get(position, spelling.words[position])
+        scores = {fill.lower() if fill == spelling.words[position] else fill: sum(s.log_probability for s in steps)}
+        for piece, score in steps[0].alternatives.items():
+            if len(scores) < top_k and piece != steps[0].piece and self.editor.whole_words[piece]:
+                scores.setdefault(self.editor.text([piece]).strip().lower(), score)
+        return tuple(Candidate(text, math.exp(scores[text])) for text in sorted(scores, key=lambda t: -scores[t]))
+
+    def _signs(self, plan: Plan, spelling: Spelling, written: Written, leftover: float, margin: float) -> Signs:
+        spans = {position: self._span(spelling, written, position) for position in written.fills}
+        edited = {index for span in spans.values() for index in span}
+        # The caller's own words are judged by what they leave, not by whether the editor would have chosen them.
+        given = {index for p, span in spans.items() if plan.overrides.get(p) is not None for index in span}
+        copied = set(range(len(written.steps))) - edited
+
+        def doubt(indices: set[int]) -> float:
+            return math.log1p(-sum(written.steps[index].log_probability for index in indices))
+
+        return Signs(
+            constant=1.0,
+            edited=float(bool(written.fills)),
+            edit_doubt=doubt(edited - given),
+            copy_doubt=doubt(copied),
+            leftover_doubt=math.log1p(-leftover),
+            style=math.tanh(toward(plan.target, margin) / _SURE_MARGIN),
+        )

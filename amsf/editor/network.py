@@ -1,0 +1,139 @@
+"""The editor's network: a frozen BART with LoRA adapters, which reads a sentence and writes it again in a style.
+
+The target style is a learnt vector that is added to every input embedding.
+
+Shapes: B sentences, S source pieces, T written pieces, W the width, V pieces in the vocabulary.
+"""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import torch
+from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModelForSeq2SeqLM
+
+from amsf.backbones.int8 import SAMPLE_TEXTS, int8_available, use_int8, with_update
+from amsf.backbones.pretrained import load_pretrained
+from amsf.errors import AMSFError
+
+Pieces = Sequence[int]
+
+_ADAPTED_LAYERS = ["q_proj", "v_proj", "out_proj", "fc1", "fc2"]
+
+
+@dataclass(frozen=True)
+class EditorShape:
+    backbone: str  # a BART, by Hub id or folder
+    revision: str | None  # the adapters depend on its exact weights
+    lora_rank: int
+
+
+@dataclass(frozen=True)
+class Encoded:
+    states: Tensor  # [B, S, W]
+    present: Tensor  # [B, S] false on padding
+    targets: Tensor  # [B]
+
+    def __getitem__(self, rows: Any) -> "Encoded":
+        return Encoded(self.states[rows], self.present[rows], self.targets[rows])
+
+
+@cache
+def _load_backbone(name: str, revision: str | None, device: torch.device, int8: bool) -> tuple[Any, Any]:
+    tokenizer, model = load_pretrained(AutoModelForSeq2SeqLM, name, "editor's backbone", revision, dtype=torch.float32)
+    if model.config.model_type != "bart":
+        raise AMSFError(f"The editor's backbone {name!r} is a {model.config.model_type}; use a BART.")
+    model.requires_grad_(False).eval().to(device)
+    if int8:
+        sample = tokenizer(" ".join(SAMPLE_TEXTS), return_tensors="pt").input_ids
+        use_int8(model, lambda: model(sample))
+    return tokenizer, model
+
+
+def load_editor_backbone(shape: EditorShape, device: torch.device) -> tuple[Any, Any]:
+    """The tokenizer and the frozen model, loaded once."""
+    return _load_backbone(shape.backbone, shape.revision, device, int8_available(device))
+
+
+class Editor(nn.Module):
+    """Each editor is its own tree of modules over the backbone's tensors, so threads and models can share them."""
+
+    def __init__(self, shape: EditorShape, cased: bool, device: torch.device) -> None:
+        super().__init__()
+        self.cased, self.device = cased, device
+        tokenizer, backbone = load_editor_backbone(shape, device)
+        self._tokenizer = tokenizer.backend_tokenizer
+        self.start_id: int = tokenizer.bos_token_id
+        self.end_id: int = tokenizer.eos_token_id
+        self.max_pieces: int = backbone.config.max_position_embeddings
+        self._shared = {id(weight): weight for weight in backbone.parameters()}
+        self.bart = copy.deepcopy(backbone.model, memo=dict(self._shared))
+        self.head = backbone.lm_head
+        adapter = LoraConfig(r=shape.lora_rank, lora_alpha=2 * shape.lora_rank, target_modules=_ADAPTED_LAYERS)
+        inject_adapter_in_model(adapter, self.bart)
+        self.encoder_styles = nn.Parameter(0.01 * torch.randn(2, backbone.config.d_model))
+        self.decoder_styles = nn.Parameter(0.01 * torch.randn(2, backbone.config.d_model))
+        # The pieces that training met as words, more often than as the start of one. Candidates come from these.
+        self.whole_words = torch.zeros(len(self.head.weight), dtype=torch.bool, device=device)
+        # Always in eval mode: adapters this small do not overfit in a few epochs, and dropout is slow on a CPU.
+        self.to(device).eval().requires_grad_(False)
+
+    def trained_weights(self) -> dict[str, Tensor]:
+        return {name: weight for name, weight in self.named_parameters() if id(weight) not in self._shared}
+
+    def stored_weights(self) -> dict[str, Tensor]:
+        return self.trained_weights() | {"whole_words": self.whole_words}
+
+    @torch.no_grad()
+    def swap_styles(self) -> None:
+        for styles in (self.encoder_styles, self.decoder_styles):
+            styles.copy_(styles.flip(0))
+
+    def merge_adapters(self) -> None:
+        """Folds the adapters into the layers, which is faster. The editor can then be neither trained nor saved."""
+        for path, module in list(self.bart.named_modules()):
+            if isinstance(module, LoraLayer):
+                update = partial(module.get_delta_weight, "default")
+                self.bart.set_submodule(path, with_update(module.get_base_layer(), update))
+
+    def pieces(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
+
+    def text(self, pieces: Pieces) -> str:
+        return self._tokenizer.decode(list(pieces), skip_special_tokens=True)
+
+    def padded(self, rows: Sequence[Pieces], value: int = 0) -> Tensor:
+        tensors = [torch.tensor(row, dtype=torch.long) for row in rows]
+        return pad_sequence(tensors, batch_first=True, padding_value=value).to(self.device)
+
+    def encode(self, sources: Sequence[Pieces], targets: Sequence[int]) -> Encoded:
+        ids = self.padded([[self.start_id, *source, self.end_id] for source in sources], -1)
+        present, styles = ids >= 0, ids.new_tensor(targets)
+        embeddings = self.bart.encoder.embed_tokens(ids.clamp(min=0)) + self.encoder_styles[styles, None]
+        states = self.bart.encoder(inputs_embeds=embeddings, attention_mask=present).last_hidden_state
+        return Encoded(states, present, styles)
+
+    def decode(self, encoded: Encoded, written: Tensor, cache: Any = None) -> tuple[Tensor, Any]:
+        """The states [B, T, W] from which `head` predicts the piece after each of `written` [B, T], and the cache.
+
+        A sentence is written after `opening`. Given a cache, `written` holds only the pieces that it lacks.
+        """
+        output = self.bart.decoder(
+            inputs_embeds=self.bart.decoder.embed_tokens(written) + self.decoder_styles[encoded.targets, None],
+            encoder_hidden_states=encoded.states,
+            encoder_attention_mask=encoded.present,
+            cache=cache,
+            use_cache=not torch.is_grad_enabled(),
+        )
+        return output.last_hidden_state, output.cache
+
+    @property
+    def opening(self) -> list[int]:
+        """What BART's decoder was given before each text in pretraining."""
+        return [self.end_id, self.start_id]

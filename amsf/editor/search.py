@@ -1,0 +1,134 @@
+"""Greedy decoding, with the source as the draft.
+
+A rewrite mostly copies, so a pass of the decoder is given the source's next pieces as a guess, and keeps as many as
+it would have chosen itself. One sentence takes a few passes, not one for each piece. The result is the same.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from amsf.editor.network import Editor
+
+_BATCH_SENTENCES = 48
+# A pass of this many pieces costs little more than a pass of one. A full batch has no use for drafts.
+_PASS_PIECES = 32
+_ALTERNATIVES = 40
+# After an edit, the editor is taken to have rejoined the source if it writes one of these next pieces.
+_REJOIN_PIECES = 5
+# The probability of editing is spread over many synonyms, so the source's piece must have more than a plurality.
+_COPY_PROBABILITY = 0.5
+
+
+@dataclass(frozen=True)
+class Request:
+    source: tuple[int, ...]
+    target: int
+    prefix: tuple[int, ...] = ()  # the rewrite must begin with these pieces
+    banned: tuple[int, ...] = ()  # and not go on with one of these
+
+
+@dataclass(frozen=True)
+class Step:
+    piece: int
+    log_probability: float
+    alternatives: dict[int, float]  # the likeliest pieces' log-probabilities, likeliest first
+
+
+@dataclass
+class _Row:
+    request: Request
+    end_id: int
+    steps: list[Step] = field(default_factory=list)
+    cursor: int = 0  # the source piece that would be copied next
+    editing: bool = False
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.steps) and self.steps[-1].piece == self.end_id
+
+    def draft(self, length: int) -> list[int]:
+        ahead = _Row(self.request, self.end_id, [], self.cursor, self.editing)
+        forced = self.request.prefix[len(self.steps) :][:length]
+        for piece in forced:
+            ahead.follow(piece)
+        return [*forced, *self.request.source[ahead.cursor :], *[self.end_id] * length][:length]
+
+    def choose(self, alternatives: dict[int, float]) -> int:
+        request, written = self.request, len(self.steps)
+        if written < len(request.prefix):
+            return request.prefix[written]
+        if written > len(request.prefix) + 2 * len(request.source) + _REJOIN_PIECES:
+            return self.end_id
+        best, second = [p for p in alternatives if p not in request.banned or written > len(request.prefix)][:2]
+        copies = not self.editing and request.source[self.cursor : self.cursor + 1] == (best,)
+        doubtful = alternatives[best] < math.log(_COPY_PROBABILITY)
+        return second if copies and doubtful else best
+
+    def follow(self, piece: int) -> None:
+        """Moves the cursor past `piece`. An edit is first guessed to replace one piece."""
+        start = self.cursor - self.editing
+        near = self.request.source[start : start + _REJOIN_PIECES]
+        if piece in near:
+            self.cursor, self.editing = start + near.index(piece) + 1, False
+        else:
+            self.cursor, self.editing = start + 1, True
+
+
+def complete(editor: Editor, requests: Sequence[Request]) -> list[list[Step]]:
+    """Each request's rewrite, ending with the editor's end piece."""
+    rows = [_Row(request, editor.end_id) for request in requests]
+    by_length = sorted(rows, key=lambda row: len(row.request.source))
+    for start in range(0, len(rows), _BATCH_SENTENCES):
+        _complete_batch(editor, by_length[start : start + _BATCH_SENTENCES])
+    return [row.steps for row in rows]
+
+
+def _complete_batch(editor: Editor, rows: list[_Row]) -> None:
+    """All rows advance together, by as many pieces as the worst draft allows."""
+    encoded = editor.encode([row.request.source for row in rows], [row.request.target for row in rows])
+    unread, cache = [editor.opening] * len(rows), None
+    while rows:
+        remaining = max(
+            max(len(row.request.source) - row.cursor, len(row.request.prefix) - len(row.steps)) for row in rows
+        )
+        length = max(0, min(_PASS_PIECES // len(rows) - 1, remaining))
+        drafts = [row.draft(length + 1) for row in rows]
+        written = editor.padded([[*last, *draft[:-1]] for last, draft in zip(unread, drafts, strict=True)])
+        states, cache = editor.decode(encoded, written, cache)
+        scores = editor.head(states[:, -length - 1 :]).float().log_softmax(-1)  # [rows, length + 1, vocabulary]
+        best = scores.topk(_ALTERNATIVES)
+        pieces, values = best.indices.tolist(), best.values.tolist()
+        for offset in range(length + 1):
+            for number, row in enumerate(rows):
+                if not row.finished:
+                    alternatives = dict(zip(pieces[number][offset], values[number][offset], strict=True))
+                    piece = row.choose(alternatives)
+                    score = alternatives[piece] if piece in alternatives else float(scores[number, offset, piece])
+                    row.steps.append(Step(piece, score, alternatives))
+                    row.follow(piece)
+            if any(not r.finished and r.steps[-1].piece != d[offset] for r, d in zip(rows, drafts, strict=True)):
+                break
+        if offset < length:
+            cache.crop(offset - length)
+        going = [number for number, row in enumerate(rows) if not row.finished]
+        if 0 < len(going) < len(rows):
+            cache.batch_select_indices(written.new_tensor(going))
+            encoded = encoded[going]
+        rows = [rows[number] for number in going]
+        unread = [[row.steps[-1].piece] for row in rows]
+
+
+def copy_log_probabilities(editor: Editor, sources: Sequence[Sequence[int]], targets: Sequence[int]) -> list[float]:
+    """How likely the editor is to leave each source as it is. Near 0 means that it has the target style."""
+    found = [0.0] * len(sources)
+    by_length = sorted(range(len(sources)), key=lambda index: len(sources[index]))
+    for start in range(0, len(sources), _BATCH_SENTENCES):
+        indices = by_length[start : start + _BATCH_SENTENCES]
+        batch = [sources[index] for index in indices]
+        encoded = editor.encode(batch, [targets[index] for index in indices])
+        states, _ = editor.decode(encoded, editor.padded([[*editor.opening, *source] for source in batch]))
+        for index, source, row in zip(indices, batch, states, strict=True):
+            scores = editor.head(row[1 : len(source) + 2]).float().log_softmax(-1)
+            found[index] = float(scores.gather(1, editor.padded([[*source, editor.end_id]]).T).sum())
+    return found

@@ -1,1 +1,0 @@
-"""The networks: discriminator, gate and filler, over one shared backbone."""

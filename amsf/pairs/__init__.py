@@ -1,0 +1,1 @@
+"""Where the editor's example pairs come from. Only training imports this."""

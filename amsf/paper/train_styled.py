@@ -1,0 +1,116 @@
+"""Phase 4: each cloze model learns to fill the other style's sentences (Eq. 8-15).
+
+The ablated fillers learn in the same steps, from the same masks, so they differ by their losses alone.
+Shapes: B sentences, T tokens, S masked slots in the batch, V words in the vocabulary, E embedding size.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from amsf.paper import losses as equations
+from amsf.paper.encoder import Trunk
+from amsf.paper.filler import Filler, without_sources
+from amsf.paper.networks import Networks
+from amsf.paper.scoring import TELLING_LEAN
+from amsf.paper.train_gate import draw_alphas, gate_masks
+from amsf.paper.vocabulary import Batch
+from amsf.text.sentences import Sentence
+from amsf.training.batches import paired_batches
+from amsf.training.loop import Losses, Phase
+from amsf.training.schedules import StyledTraining
+
+_ALPHA_RANGE = (0.15, 0.3)
+_ENOUGH_TALLY = 3.0
+
+
+@dataclass(frozen=True)
+class _Frozen:
+    discriminator_words: Tensor  # [V, E], the v_j of Eq. 10
+    leans: Tensor  # [V] the discriminator's log-odds of the second style, for each word alone
+    centre: Tensor
+    directions: Tensor  # [V, width] unit vectors of the words, for Eq. 14
+
+
+@dataclass(frozen=True)
+class _Masked:
+    batch: Batch
+    masks: Tensor  # [B, T]
+    firsts: Tensor  # [B, T] each sentence's most stylistic word, which must change
+    target: int
+    trunk: Trunk
+
+    def logits(self, filler: Filler) -> Tensor:
+        """[S, V]"""
+        logits = filler(self.batch, self.masks, self.target, self.trunk)
+        return without_sources(logits, self.batch.words[self.masks], self.firsts[self.masks])
+
+
+def train_styled(
+    phase: Phase,
+    networks: Networks,
+    sentences: Sequence[Sequence[Sentence]],
+    settings: StyledTraining,
+    variants: Mapping[str, StyledTraining],
+) -> dict[str, Filler]:
+    """Trains `networks.filler`, and returns a filler for each of `variants`."""
+    cloze = networks.copy_of(networks.filler)
+    ablated = {name: networks.copy_of(cloze) for name in variants}
+    centre = networks.vocabulary.embeddings.mean(0)  # BERT's embeddings share a direction that would swamp cosines
+    directions = functional.normalize(networks.vocabulary.embeddings - centre)
+    frozen = _Frozen(networks.discriminator.word_embeddings(), centre.new_tensor(networks.leans), centre, directions)
+
+    def losses(step: Sequence[list[Sentence]]) -> Losses:
+        total: Losses = {"loss": torch.zeros((), device=phase.device)}
+        batches = {target: networks.vocabulary.batch(step[1 - target]) for target in phase.targets}
+        for target, batch in batches.items():
+            masks, firsts = gate_masks(networks, batch, draw_alphas(len(batch.words), *_ALPHA_RANGE, phase.device))
+            if masks.any():
+                masked = _Masked(batch, masks, firsts, target, cloze.trunk(batch, masks))
+                anchor = masked.logits(cloze)
+                own = _losses(networks, frozen, masked, masked.logits(networks.filler), anchor, settings)
+                for name, filler in ablated.items():
+                    other = _losses(networks, frozen, masked, masked.logits(filler), anchor, variants[name])["loss"]
+                    own["loss"] = own["loss"] + other - other.detach()  # its gradient, with the shown loss unchanged
+                total |= {name: total.get(name, 0) + value / len(batches) for name, value in own.items()}
+        return total
+
+    weights = networks.own_weights(networks.filler.train())
+    for name, filler in ablated.items():
+        weights |= {f"{name}/{part}": weight for part, weight in networks.own_weights(filler.train()).items()}
+    networks.discriminator.train()  # cuDNN passes gradients through a GRU only in this mode
+    steps = paired_batches(sentences, settings.schedule, phase.rng())
+    phase.optimise(weights, steps, losses, settings.schedule.learning_rate)
+    networks.eval()
+    return ablated
+
+
+def _losses(
+    networks: Networks, frozen: _Frozen, masked: _Masked, logits: Tensor, anchor: Tensor, settings: StyledTraining
+) -> Losses:
+    discriminator, batch, masks, target = networks.discriminator, masked.batch, masked.masks, masked.target
+    sharpened = equations.sharpened_probabilities(logits, settings.beta)
+    fills = equations.expected_embeddings(sharpened, frozen.discriminator_words)
+    verdicts = discriminator(equations.with_fills(discriminator.embed(batch), masks, fills), batch.present)
+    transfer = equations.transfer_loss(verdicts[masks.any(1)], target)
+    diversity = equations.diversity_loss(logits)
+
+    sources = functional.normalize(networks.backbone.embed(batch.pieces[masks]) - frozen.centre)
+    if settings.printed_consistency:
+        consistency = equations.consistency_loss(logits, sources, frozen.directions, masks)
+    else:
+        consistency = equations.expected_distance_loss(logits, sources, frozen.directions)
+
+    weights = (settings.transfer_weight, settings.diversity_weight, settings.consistency_weight)
+    loss = equations.styled_filling_loss(transfer, diversity, consistency, weights)
+    if settings.anchor_weight:
+        loss = loss + settings.anchor_weight * equations.anchor_loss(logits, anchor)
+    if settings.tally_weight and not networks.architecture.keeps_meaning:
+        leans = frozen.leans if target else -frozen.leans
+        kept = leans[batch.words] * (batch.present & ~masks)
+        kept_leans = (kept * (kept.abs() > TELLING_LEAN)).sum(1)
+        loss = loss + settings.tally_weight * equations.tally_loss(logits, leans, kept_leans, masks, _ENOUGH_TALLY)
+    return {"loss": loss, "transfer": transfer, "diversity": diversity, "consistency": consistency}

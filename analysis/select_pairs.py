@@ -1,0 +1,72 @@
+"""Joins pair files into the one that a bundled editor trains on.
+
+    python analysis/select_pairs.py sentiment FLIPS.csv -o pairs.csv
+    python analysis/select_pairs.py detox PARADETOX.csv -o pairs.csv
+
+The pairs in analysis/pairs/NAME are all taken. Those of the file named are unchecked, so the doubtful ones are dropped.
+"""
+
+import argparse
+from difflib import SequenceMatcher
+from pathlib import Path
+
+import pandas as pd
+
+from amsf.text.tokens import tokenize
+
+OWN_PAIRS = Path(__file__).parent / "pairs"
+_MAX_WORDS, _MAX_EDITED_WORDS = 28, 7
+# A word that ParaDetox's writers remove this often is offensive, and a rewrite that keeps it is no example.
+_OFFENSIVE_SHARE, _OFFENSIVE_COUNT = 0.6, 5
+_PARADETOX_PAIRS, _MAX_PARADETOX_EDITS = 4500, 4
+
+
+def read(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, usecols=["text", "rewrite", "target"], dtype=str, keep_default_na=False)
+
+
+def words(text: str) -> list[str]:
+    return [token.key for token in tokenize(text) if token.is_word]
+
+
+def edited_words(pairs: pd.DataFrame) -> pd.Series:
+    def count(text: str, rewrite: str) -> int:
+        spans = SequenceMatcher(None, words(text), words(rewrite), autojunk=False).get_opcodes()
+        return sum(max(j - i, m - k) for change, i, j, k, m in spans if change != "equal")
+
+    return pd.Series(map(count, pairs.text, pairs.rewrite), index=pairs.index)
+
+
+def select_flips(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Long sentences cost the most time, free rewrites teach invention, and half of the unchanged ones are enough."""
+    edited = edited_words(pairs)
+    wanted = (pairs.text.map(words).map(len) <= _MAX_WORDS) & (edited <= _MAX_EDITED_WORDS)
+    return pairs[wanted & ((edited > 0) | (pairs.index % 2 == 0))]
+
+
+def select_paradetox(pairs: pd.DataFrame) -> pd.DataFrame:
+    """For each text, the smallest rewrite that leaves nothing offensive."""
+    before, after = pairs.text.map(words).map(set), pairs.rewrite.map(words).map(set)
+    seen, removed = before.explode().value_counts(), (before - after).explode().value_counts()
+    offensive = set(seen.index[(removed.reindex(seen.index) >= _OFFENSIVE_SHARE * seen) & (seen >= _OFFENSIVE_COUNT)])
+    pairs = pairs.assign(edited=edited_words(pairs))[after.map(offensive.isdisjoint)]
+    smallest = pairs[pairs.edited.between(1, _MAX_PARADETOX_EDITS)].sort_values("edited", kind="stable")
+    chosen = smallest.drop_duplicates("text").drop(columns="edited")
+    return chosen.sample(min(len(chosen), _PARADETOX_PAIRS), random_state=0)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("name", choices=("sentiment", "detox"))
+    parser.add_argument("public", type=Path, help="pairs with the columns text, rewrite and target")
+    parser.add_argument("-o", "--output", type=Path, required=True)
+    arguments = parser.parse_args()
+    select = select_flips if arguments.name == "sentiment" else select_paradetox
+    own = [read(path) for path in sorted((OWN_PAIRS / arguments.name).glob("*.csv"))]
+    pairs = pd.concat([select(read(arguments.public)), *own])
+    pairs.to_csv(arguments.output, index=False)
+    print(f"{len(pairs):,} pairs, {sum(map(len, own)):,} of them ours")
+
+
+if __name__ == "__main__":
+    main()
