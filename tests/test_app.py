@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from amsf.paper.gate import Gate
 from amsf.tables.reading import read_table
 from amsf.tables.writing import write_table
-from amsf.text.tokens import tokenize
+from amsf.text.sentences import split_sentences
 
 REVIEW = "The bread was stale, the soup was cold and our waiter was very rude to us."
 MASKS = "#words .word[aria-pressed=true] span"
@@ -20,7 +20,9 @@ MASKS = "#words .word[aria-pressed=true] span"
 
 def enter(page, text):
     page.fill("#text textarea", text)
-    expect(page.locator("#words .word span")).to_have_text([token.text for token in tokenize(text) if token.is_word])
+    expect(page.locator("#words .word span")).to_have_text(
+        [token.text for sentence in split_sentences(text) for token in sentence if token.is_word]
+    )
 
 
 def test_it_opens_with_an_example_worked(page):
@@ -97,11 +99,11 @@ def test_another_model_brings_its_own_styles(page):
 
 
 def test_markup_stays_text(page):
-    text = "Soup <img src=x onerror=alert(1)> <b>was</b> terrible ${alert(2)} {{7*7}}"
+    text = "Soup <img src=x onerror=alert(1)> <sub>was</sub> terrible ${alert(2)} {{7*7}}"
     enter(page, text)
-    expect(page.locator("#output .rewrite")).to_contain_text("<img src=x onerror=alert(1)> <b>was</b>")
+    expect(page.locator("#output .rewrite")).to_contain_text("<img src=x onerror=alert(1)> <sub>was</sub>")
     expect(page.locator("#output .rewrite")).to_contain_text("${alert(2)} {{7*7}}")
-    expect(page.locator("#gates .xtick", has_text="<b>")).to_have_count(1)
+    expect(page.locator("#gates .xtick", has_text="<sub>")).to_have_count(1)
     expect(page.locator("#ladder")).to_contain_text("<img")
     expect(page.locator(":is(#output, #words, #ladder, #candidates) img")).to_have_count(0)
 

@@ -18,7 +18,7 @@ def test_requirements_txt_matches_the_package():
     assert listed == project["dependencies"] + project["optional-dependencies"]["kenlm"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/editor.md"])
 def test_the_manuals_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     names = {}

@@ -98,6 +98,8 @@ def test_deleting_keeps_every_other_word_and_adds_no_double_space(text, data):
         ('The "fresh" fish', {"fresh": ""}, "The fish"),
         ("Not bad at all.", {"not": ""}, "Bad at all."),
         ("I’m sure I recommend it", {"recommend": "don't recommend"}, "I’m sure I don’t recommend it"),
+        ("Vitamin A is awful.", {"is": "isn't"}, "Vitamin A isn't awful."),
+        ("It is <b>not</b> good.", {"not": ""}, "It is <b></b>good."),
         ("Good food", {"good": "not good"}, "Not good food"),
     ],
 )
@@ -123,6 +125,9 @@ def test_typed_and_corpus_spellings_are_the_same_words():
         ("The [MASK] sign was awful.", ["The", "sign", "was", "awful"]),
         ("We ate at Happy Dragon and it was Awful", ["We", "ate", "at", "and", "it", "was", "Awful"]),
         ("<img src=x onerror=alert(1)> was terrible", ["was", "terrible"]),
+        ("Acme Inc. has terrible support", ["has", "terrible", "support"]),
+        ("Dr. Lee was rude", ["was", "rude"]),
+        ("Dear {name}, [best] offer", ["Dear", "offer"]),
         ("<b>Great</b> tea at <i>Paradise</i>", ["Great", "tea", "at"]),
     ],
 )
@@ -139,7 +144,29 @@ def test_sentences_end_where_a_reader_would_end_them():
 def test_a_tag_that_breaks_the_line_ends_a_sentence():
     text = '<p class="review">Cold tea<br />Rude <b>staff</b></P><p>Never again</p>'
     spans = [text[sentence[0].start : sentence[-1].end] for sentence in split_sentences(text)]
-    assert spans == ["Cold tea", "Rude <b>staff</b>", "Never again"]
+    assert spans == ["Cold tea", "Rude <b>staff", "Never again"]
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("The food was not\r\ngood at all.", ["The food was not\r\ngood at all."]),
+        ("cold tea\n\nrude staff\n- no parking", ["cold tea", "rude staff", "- no parking"]),
+        ("Cold tea.\\nrude staff_x000D_\nNever again", ["Cold tea.", "rude staff", "Never again"]),
+        ("So did I. The soup was awful.", ["So did I.", "The soup was awful."]),
+        ("Acme Inc. has terrible support.", ["Acme Inc. has terrible support."]),
+    ],
+)
+def test_wrapped_lines_and_abbreviations_end_no_sentence(text, sentences):
+    assert [text[sentence[0].start : sentence[-1].end] for sentence in split_sentences(text)] == sentences
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I don&#39;t like it &amp; left", "I <b>don't</b> like it & left", "I _don't like_ it&nbsp;& left"],
+)
+def test_the_models_read_the_plain_text(text):
+    assert tuple(token.key for token in split_sentences(text)[0]) == keys("I don't like it & left")
 
 
 def test_an_endless_sentence_is_read_in_parts():

@@ -63,6 +63,6 @@ def _spell_token(token: Token, cased: bool) -> str:
         return _HANDLE_STAND_IN if text.startswith("@") else _LITERAL_STAND_IN
     if token.kind is Kind.NUMBER:
         return _NUMBER_STAND_IN if text.lower() == "_num_" or len(text) > _LONGEST_WORD else text
-    word = spelling_key(text)[:_LONGEST_WORD]
+    word = spelling_key(text)[:_LONGEST_WORD] or token.key
     capital = token.kind is Kind.NAME or (cased and text[0].isupper() and not (text.isupper() and len(text) > 1))
     return word[0].upper() + word[1:] if capital or _FIRST_PERSON.fullmatch(word) else word

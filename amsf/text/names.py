@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from amsf.text.tokens import Kind, Token
 
+TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "mt"})
+COMPANY_SUFFIXES = frozenset({"inc", "ltd", "llc", "corp", "co"})
 _VERBS = frozenset({"is", "was", "are", "were", "has", "had", "isn't", "wasn't"})
 # A lone capitalised word after one of these is stressed ("was Awful"), not named ("at Paradise").
 _BEFORE_EMPHASIS = _VERBS | {"it's", "a", "an", "so", "very", "really", "just", "not", "too", "i", "we"}
@@ -24,10 +26,6 @@ def _is_first_person(token: Token) -> bool:
     return token.key.partition("'")[0] == "i"
 
 
-def _is_tag(token: Token) -> bool:
-    return token.kind is Kind.LITERAL and token.text.startswith("<")
-
-
 def _is_capitalised(token: Token) -> bool:
     return token.editable and token.text[0].isupper() and not token.text.isupper() and not _is_first_person(token)
 
@@ -39,13 +37,17 @@ def _is_name(sentence: Sequence[Token], index: int, headline: bool) -> bool:
     stem, _, clitic = token.key.partition("'")
     if clitic == "s" and stem not in {"it", "that", "there", "he", "she", "what", "here", "let", "who"}:
         return True
-    if headline:
-        return False
     end = index + 1
     while end < len(sentence) and _is_capitalised(sentence[end]):
         end += 1
+    if token.key in TITLES or sentence[end - 1].key in COMPANY_SUFFIXES:
+        return True
+    if index > 1 and sentence[index - 1].key == "." and sentence[index - 2].key in TITLES:
+        return True
+    if headline:
+        return False
     alone = end == index + 1
-    before = next((other for other in reversed(sentence[:index]) if not _is_tag(other)), None)
+    before = sentence[index - 1] if index else None
     if before is None or not (before.is_word or before.key in {".", "&"}):
         # At the start of a clause: "Happy Dragon was closed", but not "Great Mexican food".
         return not alone and end < len(sentence) and sentence[end].key in _VERBS

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-import regex
-
-from amsf.text.names import mark_names
+from amsf.text.markup import without_markup
+from amsf.text.names import COMPANY_SUFFIXES, TITLES, mark_names
 from amsf.text.tokens import Token, tokenize
 
 Sentence = tuple[Token, ...]
@@ -15,14 +14,11 @@ MAX_TOKENS = 80
 _ENDS = frozenset({".", "!", "?", "...", "。"})
 _CLOSERS = frozenset({'"', "'", ")", "]"})
 _PAUSES = frozenset({",", ";", ":", "-", "–", "—"})
-_ABBREVIATIONS = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "mt", "vs", "jr", "sr", "approx"})
-_BREAK_TAG = regex.compile(
-    r"</?(?:br|p|div|li|[ou]l|h[1-6])(?:\s[^<>=\n]{0,40}=[^<>\n]{0,300})?\s?/?>", regex.IGNORECASE
-)
+_ABBREVIATIONS = TITLES | {"vs", "jr", "sr", "approx"}
 
 
 def split_sentences(text: str) -> list[Sentence]:
-    text = _BREAK_TAG.sub(lambda tag: "\n" * len(tag[0]), text)  # as long as the tag, so that offsets hold
+    text = without_markup(text)
     runs: list[list[Token]] = []
     for token in tokenize(text):
         if not runs or _starts_sentence(text, runs[-1], token):
@@ -33,8 +29,11 @@ def split_sentences(text: str) -> list[Sentence]:
 
 def _starts_sentence(text: str, run: list[Token], token: Token) -> bool:
     gap = text[run[-1].end : token.start]
-    if "\n" in gap or "\r" in gap:
-        return True
+    if breaks := len(f"{gap} ".splitlines()) - 1:
+        # A line that was wrapped to fit goes on in lower case, or after a comma.
+        wrapped = token.is_word and (token.text[0].islower() or run[-1].key == ",")
+        if breaks > 1 or not wrapped or run[-1].key in _ENDS:
+            return True
     if token.key in _ENDS or (token.key in _CLOSERS and not gap):
         return False
     last = len(run) - 1
@@ -44,7 +43,10 @@ def _starts_sentence(text: str, run: list[Token], token: Token) -> bool:
         return token.text[0].isupper()
     if run[last].key == "." and last:
         before = run[last - 1]
-        return not (before.key in _ABBREVIATIONS or (before.editable and len(before.key) == 1))
+        initial = before.editable and len(before.key) == 1 and (before.text != "I" or token.start == run[last].end)
+        return not (
+            before.key in _ABBREVIATIONS or initial or (before.key in COMPANY_SUFFIXES and token.text[0].islower())
+        )
     return run[last].key in _ENDS
 
 

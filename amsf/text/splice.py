@@ -36,8 +36,8 @@ def article_for(word: str) -> str:
 
 def gap_before(before: str, gap: str, fill: str) -> str:
     """The spacing between `before` and `fill`, where `gap` stood before what the fill replaces."""
-    if _CLOSES_UP.match(fill) and "\n" not in gap:
-        return ""
+    if _CLOSES_UP.match(fill):
+        return gap.strip(" ")
     return gap or " " * bool(_ENDS_A_WORD.search(before) and fill[0].isalnum())
 
 
@@ -72,7 +72,21 @@ def splice(source: str, sentence: Sentence, fills: Mapping[int, str], kept: Cont
     for position, following in pairwise(left):
         disturbed = following > position + 1 or any(text_at(p) != sentence[p].text for p in (position, following))
         lead, space, last = text_at(position).rpartition(" ")
-        if disturbed and last.lower() in _ARTICLES and sentence[following].is_word and position not in kept:
+        # A capital A in mid-sentence is a letter: "Vitamin A is".
+        named = (
+            last == "A"
+            and position not in fills
+            and position > 0
+            and sentence[position - 1].is_word
+            and not source[sentence[0].start : sentence[-1].end].isupper()
+        )
+        if (
+            disturbed
+            and not named
+            and last.lower() in _ARTICLES
+            and sentence[following].is_word
+            and position not in kept
+        ):
             article = last[0] + article_for(text_at(following))[1:]
             shouted = last.isupper() and text_at(following).isupper()
             if article.lower() != last.lower():
@@ -84,7 +98,9 @@ def splice(source: str, sentence: Sentence, fills: Mapping[int, str], kept: Cont
         if heir not in kept and sentence[heir].editable and text_at(heir)[0].islower():
             written[heir] = _capitalised(text_at(heir))
 
-    parts = [text_at(position) for position in left[:1]]
+    if not left:
+        return Spliced(_markup(source, sentence, 0, len(sentence) - 1), written)
+    parts = [_markup(source, sentence, 0, left[0]), text_at(left[0])]
     for before, after in pairwise(left):
         gap = _gap(source, sentence, before, after)
         if text_at(after) != sentence[after].text or (
@@ -92,7 +108,7 @@ def splice(source: str, sentence: Sentence, fills: Mapping[int, str], kept: Cont
         ):
             gap = gap_before(text_at(before), gap, text_at(after))
         parts += [gap, text_at(after)]
-    return Spliced("".join(parts), written)
+    return Spliced("".join(parts) + _markup(source, sentence, left[-1], len(sentence) - 1), written)
 
 
 def _capitalised(text: str) -> str:
@@ -130,5 +146,11 @@ def _gap(source: str, sentence: Sentence, before: int, after: int) -> str:
     if after == before + 1:
         return trailing
     if not sentence[after].is_word:
-        return source[sentence[after - 1].end : sentence[after].start]
-    return trailing or (" " if sentence[before].is_word else "")
+        return _markup(source, sentence, before, after - 1) + source[sentence[after - 1].end : sentence[after].start]
+    space = "" if any(map(str.isspace, trailing)) or not sentence[before].is_word else " "
+    return trailing + space + _markup(source, sentence, before + 1, after)
+
+
+def _markup(source: str, sentence: Sentence, first: int, last: int) -> str:
+    """The tags among these tokens, which must outlive any that are deleted."""
+    return "".join(source[a.end : b.start].strip() for a, b in pairwise(sentence[first : last + 1]))

@@ -4,6 +4,7 @@ Typed text ("I won’t") and corpus text ("i wo n't") give the same keys, so a m
 reads the other.
 """
 
+import html
 import unicodedata
 from dataclasses import dataclass
 from enum import Enum
@@ -55,24 +56,26 @@ _TOKEN = regex.compile(
         (?:/(?:[^\s<>"]*[^\s<>".,;:!?)\]'’”])?)?
       | [@\#]\w+
       | </?[a-z][a-z0-9]*(?:\s[^<>=\n]{0,40}=[^<>\n]{0,300})?\s?/?>
-      | &[a-z]{2,8};
-      | (?-i:\[[A-Z]+\])
+      | \[\w{1,40}\] | \$?\{\{?[ ]?[\w.]{1,40}[ ]?\}\}?  # placeholders
     )
   | (?P<word>
-        [\p{L}\p{N}][\w\p{M}\xad]*+(?:(?:[-'’ʼ´`]|\*++)[\p{L}\p{N}][\w\p{M}\xad]*+)*+
+        [\p{L}\p{N}][\w\p{M}\xad]*+
+        (?:(?:[-'’ʼ´`]|&(?:apos|rsquo|\#0?39|\#x27|\#8217);|\*++)[\p{L}\p{N}][\w\p{M}\xad]*+)*+
         (?:(?:[ ]n|(?<=n)[ ])['’]t(?![\w'’])|[ ]['’](?:s|m|re|ve|ll|d)(?![\w'’]))?
     )
-  | (?P<punctuation> ``|''|\.{2,}|[!?]+|(?=[^\s\p{Cf}])\X )
+  | (?P<punctuation> &(?:[a-z]{2,8}|\#\d{2,6}|\#x[\da-f]{2,5});|``|''|\.{2,}|[!?]+|(?=[^\s\p{Cf}])\X )
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
+_LONGEST_KEY = 200
 _LATIN_WORD = regex.compile(r"[\p{Latin}\p{M}'*-]+")
 _PLAIN_MARKS = str.maketrans({**dict.fromkeys("’‘ʼ´`", "'"), **dict.fromkeys("“”", '"'), " ": "", "\xad": ""})
 
 
 def spelling_key(text: str) -> str:
-    """The form in which case, apostrophe style and a split clitic make no difference."""
-    return unicodedata.normalize("NFKC", text.translate(_PLAIN_MARKS)).lower()
+    """The form in which case, HTML entities, apostrophe style and a split clitic make no difference."""
+    # Normalising takes quadratic time on a long run of combining marks, and no word is this long.
+    return unicodedata.normalize("NFKC", html.unescape(text[:_LONGEST_KEY]).translate(_PLAIN_MARKS)).lower()
 
 
 def tokenize(text: str) -> list[Token]:
@@ -90,5 +93,5 @@ def _token(match: regex.Match[str]) -> Token:
     elif kind is Kind.LITERAL:
         key = LITERAL_KEY
     elif kind is Kind.PUNCTUATION:
-        key = '"' if key == "''" else "..." if key.startswith("..") else key[:1]
+        key = '"' if key == "''" else "..." if key.startswith("..") else key[:1] or "&"
     return Token(intern(match[0]), match.start(), match.end(), intern(key), kind)  # a corpus has millions

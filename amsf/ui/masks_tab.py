@@ -41,7 +41,7 @@ def build(shelf: Shelf) -> gr.Dropdown:
             text = gr.Textbox(
                 _EXAMPLE, label="Each masker on your sentence", max_length=MAX_CHARACTERS, elem_id="masked"
             )
-            maskers = gr.HTML(compare(shelf.names[0], _EXAMPLE), padding=False, elem_id="maskers")
+            maskers = gr.HTML(compare(shelf.first_studied, _EXAMPLE), padding=False, elem_id="maskers")
     typed = [frame.model, text]
     gr.on([text.change, frame.model.input], compare, typed, maskers, trigger_mode="always_last", **PRIVATE)
     frame.wire(_draw, [], [scores, tables])
