@@ -1,9 +1,10 @@
 """Joins pair files into the one that a bundled editor trains on.
 
     python analysis/select_pairs.py sentiment FLIPS.csv -o pairs.csv
-    python analysis/select_pairs.py detox PARADETOX.csv -o pairs.csv
+    python analysis/select_pairs.py detox PARADETOX.csv --round 2 -o pairs.csv
 
-The pairs in analysis/pairs/NAME are all taken. Those of the file named are unchecked, so the doubtful ones are dropped.
+Round 1 takes the files in analysis/pairs/NAME, and those pairs of the file named that are not doubtful. Round 2 takes
+analysis/pairs/NAME/round-2, which mends round 1's faults, and a sample of round 1, so that it is not forgotten.
 """
 
 import argparse
@@ -19,10 +20,16 @@ _MAX_WORDS, _MAX_EDITED_WORDS = 28, 7
 # A word that ParaDetox's writers remove this often is offensive, and a rewrite that keeps it is no example.
 _OFFENSIVE_SHARE, _OFFENSIVE_COUNT = 0.6, 5
 _PARADETOX_PAIRS, _MAX_PARADETOX_EDITS = 4500, 4
+# How many pairs of the named file, and of ours, round 2 shows again.
+_REPLAYED = {"sentiment": (4500, 2500), "detox": (800, 2200)}
 
 
 def read(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, usecols=["text", "rewrite", "target"], dtype=str, keep_default_na=False)
+
+
+def read_all(folder: Path) -> pd.DataFrame:
+    return pd.concat(map(read, sorted(folder.glob("*.csv"))))
 
 
 def words(text: str) -> list[str]:
@@ -59,13 +66,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("name", choices=("sentiment", "detox"))
     parser.add_argument("public", type=Path, help="pairs with the columns text, rewrite and target")
+    parser.add_argument("--round", type=int, choices=(1, 2), default=1)
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
     select = select_flips if arguments.name == "sentiment" else select_paradetox
-    own = [read(path) for path in sorted((OWN_PAIRS / arguments.name).glob("*.csv"))]
-    pairs = pd.concat([select(read(arguments.public)), *own])
-    pairs.to_csv(arguments.output, index=False)
-    print(f"{len(pairs):,} pairs, {sum(map(len, own)):,} of them ours")
+    parts = [select(read(arguments.public)), read_all(OWN_PAIRS / arguments.name)]
+    if arguments.round == 2:
+        parts = [part.sample(n, random_state=0) for part, n in zip(parts, _REPLAYED[arguments.name], strict=True)]
+        parts.append(read_all(OWN_PAIRS / arguments.name / "round-2"))
+    pd.concat(parts).to_csv(arguments.output, index=False)
+    print(f"{sum(map(len, parts)):,} pairs, {sum(map(len, parts[1:])):,} of them ours")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """What the study tabs show as HTML. Every cell passes through `escape`."""
 
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from html import escape
 from urllib.parse import quote
 
@@ -10,6 +9,7 @@ from amsf.studies.quoted import TABLE_NUMBERS
 from amsf.studies.study import Row, Study
 from amsf.tables.writing import csv_text
 from amsf.text.tokens import Token
+from amsf.ui.transfer_html import marked_changes
 
 _HEADINGS = {"alpha": "α", "accuracy": "ACC", "bleu": "BLEU", "g_mean": "G-mean", "f1": "F1"}
 _PERCENTAGES = {"texts_masked", "words_masked", "masks_stylistic", "style_left", "antonyms"}
@@ -54,14 +54,7 @@ def side_by_side(*cards: str) -> str:
 
 
 def changes(source: str, rewrite: str) -> str:
-    old, new = source.split(), rewrite.split()
-    parts = []
-    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        before, after = escape(" ".join(old[start:end])), escape(" ".join(new[new_start:new_end]))
-        parts.append(
-            before if kind == "equal" else (before and f"<del>{before}</del>") + (after and f"<ins>{after}</ins>")
-        )
-    return f'<div class="edits">{" ".join(parts)}</div>'
+    return f'<div class="edits">{marked_changes(source, rewrite)}</div>'
 
 
 def with_masks(text: str, masks: Sequence[Token]) -> str:

@@ -29,16 +29,22 @@ def word_entries(plans: Sequence[Plan]) -> list[float]:
     ]
 
 
+def marked_changes(source: str, rewrite: str) -> str:
+    """The source, with each change as a deletion and an insertion. Emoji and punctuation can change too."""
+    parts, done = [], 0
+    for start, end, new in changes(source, rewrite):
+        deleted = f"<del>{escape(source[start:end])}</del>" if end > start else ""
+        parts += [escape(source[done:start]), deleted, f"<ins>{escape(new)}</ins>" if new else ""]
+        done = end
+    return "".join(parts) + escape(source[done:])
+
+
 def edits(result: Result) -> str:
-    """The source, with each edit as a deletion and an insertion. Emoji and punctuation can change too."""
     parts, done = [], 0
     for sentence in result.sentences:
         source = result.source[sentence.start : sentence.end]
-        for start, end, new in changes(source, sentence.text):
-            deleted = f"<del>{escape(source[start:end])}</del>" if end > start else ""
-            inserted = f"<ins>{escape(new)}</ins>" if new else ""
-            parts.append(escape(result.source[done : sentence.start + start]) + deleted + inserted)
-            done = sentence.start + end
+        parts += [escape(result.source[done : sentence.start]), marked_changes(source, sentence.text)]
+        done = sentence.end
     return "".join(parts) + escape(result.source[done:])
 
 
