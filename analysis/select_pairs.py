@@ -3,8 +3,9 @@
     python analysis/select_pairs.py sentiment FLIPS.csv -o pairs.csv
     python analysis/select_pairs.py detox PARADETOX.csv --round 2 -o pairs.csv
 
-Round 1 takes the files in analysis/pairs/NAME, and those pairs of the file named that are not doubtful. Round 2 takes
-analysis/pairs/NAME/round-2, which mends round 1's faults, and a sample of round 1, so that it is not forgotten.
+Round 1 takes the files in analysis/pairs/NAME, and those pairs of the file named that are not doubtful. A later round N
+takes analysis/pairs/NAME/round-N, which mends the faults left so far, and a sample of the earlier rounds, so that they
+are not forgotten.
 """
 
 import argparse
@@ -20,8 +21,8 @@ _MAX_WORDS, _MAX_EDITED_WORDS = 28, 7
 # A word that ParaDetox's writers remove this often is offensive, and a rewrite that keeps it is no example.
 _OFFENSIVE_SHARE, _OFFENSIVE_COUNT = 0.6, 5
 _PARADETOX_PAIRS, _MAX_PARADETOX_EDITS = 4500, 4
-# How many pairs of the named file, and of ours, round 2 shows again.
-_REPLAYED = {"sentiment": (4500, 2500), "detox": (800, 2200)}
+# By model and round: how many pairs of the named file, and of ours, are shown again.
+_REPLAYED = {("sentiment", 2): (4500, 2500), ("detox", 2): (800, 2200), ("detox", 3): (2000, 5000)}
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -66,14 +67,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("name", choices=("sentiment", "detox"))
     parser.add_argument("public", type=Path, help="pairs with the columns text, rewrite and target")
-    parser.add_argument("--round", type=int, choices=(1, 2), default=1)
+    parser.add_argument("--round", type=int, choices=(1, 2, 3), default=1)
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
     select = select_flips if arguments.name == "sentiment" else select_paradetox
-    parts = [select(read(arguments.public)), read_all(OWN_PAIRS / arguments.name)]
-    if arguments.round == 2:
-        parts = [part.sample(n, random_state=0) for part, n in zip(parts, _REPLAYED[arguments.name], strict=True)]
-        parts.append(read_all(OWN_PAIRS / arguments.name / "round-2"))
+    folder = OWN_PAIRS / arguments.name
+    *earlier, own = map(read_all, [folder, *(folder / f"round-{n}" for n in range(2, arguments.round + 1))])
+    parts = [select(read(arguments.public))]
+    if earlier:
+        counts = _REPLAYED[arguments.name, arguments.round]
+        parts = [part.sample(n, random_state=0) for part, n in zip([*parts, pd.concat(earlier)], counts, strict=True)]
+    parts.append(own)
     pd.concat(parts).to_csv(arguments.output, index=False)
     print(f"{sum(map(len, parts)):,} pairs, {sum(map(len, parts[1:])):,} of them ours")
 

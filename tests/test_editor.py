@@ -88,7 +88,8 @@ def test_trust_decides_the_status_and_marks_the_sentence(sentiment):
 @pytest.mark.parametrize(
     ("text", "overrides", "expected"),
     [
-        ("I would recommend this place.", {2: "never"}, "I would never recommend this place."),
+        ("I would recommend this place.", {2: "avoid"}, "I would avoid this place."),
+        ("The bread was stale and hard.", {3: "soft"}, "The bread was soft and tender."),
         ("It was an awful meal.", {3: "tasty"}, "It was a tasty meal."),
     ],
 )
@@ -109,6 +110,22 @@ def test_drafting_and_batching_change_no_rewrite(sentiment, monkeypatch):
     drafted = [sentiment.transfer(text).text for text in texts]
     monkeypatch.setattr(search, "_PASS_PIECES", 0)
     assert [result.text for result in sentiment.transfer_many(texts)] == drafted
+
+
+@pytest.mark.parametrize(
+    ("text", "overrides"),
+    ids=["gibberish", "emoji", "override"],
+    argvalues=[(" ".join(["xqzjvwkq" * 5] * 70), None), ("👩‍👩‍👧 " * 70, None), ("Bad soup.", {0: "very " * 2000})],
+)
+def test_a_sentence_too_long_for_the_editor_is_uncertain_and_loses_nothing(sentiment, text, overrides):
+    result = sentiment.transfer(text, overrides=overrides)
+    assert (result.status, result.trust) == ("uncertain", 0) and result.text.endswith(text[3:])
+
+
+@pytest.mark.parametrize("odd", ["</s>", "<mask>", "\ud83d", "\x00"])
+def test_special_tokens_and_broken_characters_are_plain_text(sentiment, odd):
+    assert sentiment.transfer(f"The {odd} sign was dirty.", "positive").text == f"The {odd} sign was clean."
+    assert odd in sentiment.transfer("The sign was dirty.", overrides={1: odd}).text
 
 
 def test_search_is_another_name_for_the_editor(sentiment):

@@ -48,7 +48,7 @@ def test_the_opinion_word_is_turned(yelp, decoder, text, target, opinion):
             '  "The tea  was\t',
             '!"\r\n\r\nWe arrived on Tuesday. ',
         ),
-        ("Unappetizing crème brûlée 😡", "", " crème brûlée 😡"),
+        ("Unappetizing crème brûlée 🍮", "", " crème brûlée 🍮"),
         ("Luigi's 拉面 was bland.", "Luigi's 拉面 was ", "."),
         ("The [MASK] sign was awful.", "The [MASK] sign was ", "."),
         ("Awful, see https://example.com/bad-food", "", ", see https://example.com/bad-food"),
@@ -77,7 +77,7 @@ def test_fills_take_the_case_and_the_article(yelp, decoder):
         ("I didn't like his service at all.", r"I (really )?liked his service\."),
         ("The service was fast.", r"The service was slow\."),
         ("This branch is getting worse and worse.", r"This branch is getting better and better\."),
-        ("The fries were a little stale.", r"The fries were \w+\."),
+        ("The fries were a little stale.", r"The fries were (?!a little|.*stale)[\w ]+\."),
     ],
 )
 def test_the_editor_turns_the_meaning_in_correct_english(yelp, text, expected):
@@ -110,7 +110,7 @@ def test_spellings_of_one_word_have_one_gate(yelp):
         ("We arrived on Tuesday.", "positive", "unchanged", "stylistic"),
         ("We arrived on Tuesday.", "negative", "unchanged", "stylistic"),
         ("The soup was delicious.", "positive", "unchanged", "already positive"),
-        ("123 😡", None, "unchanged", "stylistic"),
+        ("123 🍮", None, "unchanged", "stylistic"),
         (" \n", None, "skipped", "empty"),
         pytest.param("bad " * 30_000, None, "skipped", "limit", id="too long"),
     ],

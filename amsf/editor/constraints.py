@@ -13,6 +13,8 @@ from amsf.editor.search import Request, Step
 from amsf.editor.spelling import Spelling
 from amsf.paper.masking import Plan
 from amsf.text.protection import protected_positions
+from amsf.text.sentences import SENTENCE_ENDS
+from amsf.text.tokens import tokenize
 
 # How far from a mask a plain word may change with it: "not good at all" → "great".
 _REACH = 2
@@ -44,42 +46,36 @@ def write(
 
     `least` is from `least_alphas`.
     """
-    sentence, source = plan.reading.tokens, tuple(editor.pieces(spelling.text()))
-    protected = protected_positions(sentence) - plan.overrides.keys()
-    locked = protected | plan.kept | {position for position, needed in least.items() if needed > alpha}
-    masks = set(plan.masks(alpha))
+    limits = _Limits(plan, spelling, alpha, least)
+    source = tuple(editor.pieces(spelling.text()))
+    if given := {position: text for position, text in plan.overrides.items() if text is not None}:
+        # A word that the editor would have left becomes part of its source, or "I would recommend it", with "avoid"
+        # for the verb, would come out as "I wouldn't avoid it".
+        proposed, _ = limits.sort(editor.text([step.piece for step in (yield Request(source, plan.target))]), 0)
+        source = tuple(editor.pieces(spelling.text({p: text for p, text in given.items() if p not in proposed})))
+
     fills: dict[int, str] = {}
     start = 0  # the tokens before it are settled
     banned: dict[int, tuple[int, ...]] = {}  # by forced mask, the pieces with which its word came back
     while True:
         prefix = editor.pieces(spelling.text(fills, end=start))
         steps = yield Request(source, plan.target, tuple(prefix), banned.get(start, ()))
-        rest = editor.text([step.piece for step in steps[len(prefix) :]])
-        proposed: dict[int, str] = {}
-        refused: set[int] = set()
-        for edit in align(sentence, spelling, rest, locked, start, plan.reading.scores):
-            edit = {position: fill for position, fill in edit.items() if fill != spelling.words[position]}
-            proposed |= edit
-            if protected & edit.keys() or _HALF_A_CHARACTER in "".join(edit.values()):
-                refused |= edit.keys()
-            elif locked & edit.keys():
-                refused |= edit.keys() - masks  # the neighbours changed only to suit the whole edit
-
+        proposed, refused = limits.sort(editor.text([step.piece for step in steps[len(prefix) :]]), start)
         first = start
-        for position in range(first, len(sentence)):
-            start, override = position + 1, plan.overrides.get(position)
-            tried = banned.get(position, ())
-            if override is not None:
-                fills[position] = override
-                if proposed.get(position) != override:
+        for position in range(first, len(spelling.words)):
+            start, tried = position + 1, banned.get(position, ())
+            if position in given:
+                fills[position] = given[position]
+                if proposed.get(position) != given[position]:
                     break
             elif position in proposed and position not in refused:
                 fills[position] = proposed[position]
             elif position in plan.overrides and len(tried) < _FORCED_MASK_TRIES:
-                came_back = (
-                    steps[len(prefix)].piece if position == first else editor.pieces(spelling.text(start=position))[0]
+                [own_piece, *_] = editor.pieces(spelling.text(start=position))
+                start, banned[position] = (
+                    position,
+                    (*tried, steps[len(prefix)].piece if position == first else own_piece),
                 )
-                start, banned[position] = position, (*tried, came_back)
                 break
             elif position in proposed:
                 break
@@ -89,3 +85,31 @@ def write(
             if pieces != [step.piece for step in steps[: len(pieces)]]:
                 steps = yield Request(source, plan.target, tuple(pieces))
             return Written(fills, steps[: len(pieces) + 1])
+
+
+class _Limits:
+    def __init__(self, plan: Plan, spelling: Spelling, alpha: float, least: Mapping[int, float]) -> None:
+        self._reading, self._spelling = plan.reading, spelling
+        self._masks = set(plan.masks(alpha))
+        self._protected = protected_positions(plan.reading.tokens) - plan.overrides.keys()
+        self._locked = self._protected | plan.kept | {position for position, needed in least.items() if needed > alpha}
+        self._protected_words = {spelling.words[position] for position in self._protected}
+
+    def sort(self, rewrite: str, start: int) -> tuple[dict[int, str], set[int]]:
+        """The fills that turn the tokens from `start` on into `rewrite`, and the positions of those not allowed."""
+        tokens, words = self._reading.tokens, self._spelling.words
+        proposed: dict[int, str] = {}
+        refused: set[int] = set()
+        for edit in align(tokens, self._spelling, rewrite, self._locked, start, self._reading.scores):
+            edit = {position: fill for position, fill in edit.items() if fill != words[position]}
+            proposed |= edit
+            written = {token.text for p, fill in edit.items() if tokens[p].editable for token in tokenize(fill)}
+            unwritable = self._protected_words & written or _HALF_A_CHARACTER in "".join(edit.values())
+            if unwritable or self._protected & edit.keys():
+                refused |= edit.keys()
+            elif self._locked & edit.keys():
+                refused |= edit.keys() - self._masks  # the neighbours changed only to suit the whole edit
+        last = len(tokens) - 1
+        if proposed.get(last) == "" and tokens[last].key in SENTENCE_ENDS:
+            refused.add(last)  # or this sentence would run into the next
+        return proposed, refused

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from amsf.editor.constraints import Written, least_alphas, write
 from amsf.editor.network import Editor
-from amsf.editor.search import Step, complete, copy_log_probabilities
+from amsf.editor.search import MAX_SOURCE_PIECES, Step, complete, copy_log_probabilities
 from amsf.editor.spelling import Spelling, spell
 from amsf.editor.trust import TRUSTED, Signs, trust_of
 from amsf.paper.masking import Plan
@@ -26,7 +26,10 @@ class EditorDecoder:
     trust_weights: Signs
 
     def decode(self, networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k: int) -> list[Rewrite]:
-        return [rewrite for rewrite, _ in self.decode_with_signs(networks, plans, alpha, top_k)]
+        fitting = [index for index, plan in enumerate(plans) if self._fits(plan)]
+        decoded = self.decode_with_signs(networks, [plans[index] for index in fitting], alpha, top_k)
+        rewrites = {index: rewrite for index, (rewrite, _) in zip(fitting, decoded, strict=True)}
+        return [rewrites.get(index) or _unread(plan) for index, plan in enumerate(plans)]
 
     def decode_with_signs(
         self, networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k: int
@@ -54,9 +57,16 @@ class EditorDecoder:
     def margins(self, readings: Sequence[Reading]) -> list[float]:
         """Each text's log-odds of the second style, by which style the editor would rather leave it alone in."""
         spelt = [spell(s.tokens, self.editor.cased).text() for reading in readings for s in reading.sentences]
-        sources = [self.editor.pieces(text) for text in spelt for _ in (0, 1)]
+        sources = [self.editor.pieces(text)[:MAX_SOURCE_PIECES] for text in spelt for _ in (0, 1)]
         scores = iter(copy_log_probabilities(self.editor, sources, [0, 1] * len(spelt)))
         return [sum(-next(scores) + next(scores) for _ in reading.sentences) for reading in readings]
+
+    def _fits(self, plan: Plan) -> bool:
+        """Only gibberish, a long run of emoji or a very long override does not."""
+        given = " ".join(filter(None, plan.overrides.values()))
+        return (
+            len(self.editor.pieces(spell(plan.reading.tokens, self.editor.cased).text() + given)) <= MAX_SOURCE_PIECES
+        )
 
     def _write(
         self, plans: Sequence[Plan], spellings: Sequence[Spelling], alpha: float, needs: Sequence[Mapping[int, float]]
@@ -103,7 +113,7 @@ class EditorDecoder:
         steps: list[Step] = [written.steps[index] for index in self._span(spelling, written, position)]
         fill = written.fills.get(position, spelling.words[position])
         scores = {fill.lower() if fill == spelling.words[position] else fill: sum(s.log_probability for s in steps)}
-        for piece, score in steps[0].alternatives.items():
+        for piece, score in zip(steps[0].best_pieces.tolist(), steps[0].best_scores.tolist(), strict=True):
             if len(scores) < top_k and piece != steps[0].piece and self.editor.whole_words[piece]:
                 scores.setdefault(self.editor.text([piece]).strip().lower(), score)
         return tuple(Candidate(text, math.exp(scores[text])) for text in sorted(scores, key=lambda t: -scores[t]))
@@ -126,3 +136,8 @@ class EditorDecoder:
             leftover_doubt=math.log1p(-leftover),
             style=math.tanh(toward(plan.target, margin) / _SURE_MARGIN),
         )
+
+
+def _unread(plan: Plan) -> Rewrite:
+    given = {position: text for position, text in plan.overrides.items() if text is not None}
+    return Rewrite(given, dict.fromkeys(given, ()), plan.reading.margin, 0.0, 0.0, TRUSTED)

@@ -50,6 +50,8 @@ def _load_backbone(name: str, revision: str | None, device: torch.device, int8: 
     if model.config.model_type != "bart":
         raise AMSFError(f"The editor's backbone {name!r} is a {model.config.model_type}; use a BART.")
     model.requires_grad_(False).eval().to(device)
+    if device.type == "cpu":
+        model.set_attn_implementation("eager")  # the fused kernel's backward pass takes a quarter of a bf16 step
     if int8:
         sample = tokenizer(" ".join(SAMPLE_TEXTS), return_tensors="pt").input_ids
         use_int8(model, lambda: model(sample))
@@ -71,7 +73,6 @@ class Editor(nn.Module):
         self._tokenizer = tokenizer.backend_tokenizer
         self.start_id: int = tokenizer.bos_token_id
         self.end_id: int = tokenizer.eos_token_id
-        self.max_pieces: int = backbone.config.max_position_embeddings
         self._shared = {id(weight): weight for weight in backbone.parameters()}
         self.bart = copy.deepcopy(backbone.model, memo=dict(self._shared))
         self.head = backbone.lm_head
@@ -103,7 +104,8 @@ class Editor(nn.Module):
                 self.bart.set_submodule(path, with_update(module.get_base_layer(), update))
 
     def pieces(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
+        # JSON can carry half an emoji, which the tokenizer refuses.
+        return self._tokenizer.encode(text.encode(errors="replace").decode(), add_special_tokens=False).ids
 
     def text(self, pieces: Pieces) -> str:
         return self._tokenizer.decode(list(pieces), skip_special_tokens=True)

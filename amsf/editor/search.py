@@ -7,6 +7,9 @@ it would have chosen itself. One sentence takes a few passes, not one for each p
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
 
 from amsf.editor.network import Editor
 
@@ -14,6 +17,9 @@ _BATCH_SENTENCES = 48
 # A pass of this many pieces costs little more than a pass of one. A full batch has no use for drafts.
 _PASS_PIECES = 32
 _ALTERNATIVES = 40
+# A rewrite is cut off at twice its source and this many more. With MAX_SOURCE_PIECES, it fits BART's 1,024 positions.
+_SPARE_PIECES = 16
+MAX_SOURCE_PIECES = 240
 # After an edit, the editor is taken to have rejoined the source if it writes one of these next pieces.
 _REJOIN_PIECES = 5
 # The probability of editing is spread over many synonyms, so the source's piece must have more than a plurality.
@@ -32,7 +38,9 @@ class Request:
 class Step:
     piece: int
     log_probability: float
-    alternatives: dict[int, float]  # the likeliest pieces' log-probabilities, likeliest first
+    # The likeliest pieces and their log-probabilities. As arrays, since the app keeps every step of a visitor's text.
+    best_pieces: np.ndarray
+    best_scores: np.ndarray
 
 
 @dataclass
@@ -54,16 +62,16 @@ class _Row:
             ahead.follow(piece)
         return [*forced, *self.request.source[ahead.cursor :], *[self.end_id] * length][:length]
 
-    def choose(self, alternatives: dict[int, float]) -> int:
+    def choose(self, pieces: np.ndarray, scores: np.ndarray) -> int:
         request, written = self.request, len(self.steps)
         if written < len(request.prefix):
             return request.prefix[written]
-        if written > len(request.prefix) + 2 * len(request.source) + _REJOIN_PIECES:
+        if written > 2 * len(request.source) + _SPARE_PIECES:
             return self.end_id
-        best, second = [p for p in alternatives if p not in request.banned or written > len(request.prefix)][:2]
-        copies = not self.editing and request.source[self.cursor : self.cursor + 1] == (best,)
-        doubtful = alternatives[best] < math.log(_COPY_PROBABILITY)
-        return second if copies and doubtful else best
+        banned = request.banned if written == len(request.prefix) else ()
+        best, second = islice((rank for rank, piece in enumerate(pieces) if piece not in banned), 2)
+        copies = not self.editing and request.source[self.cursor : self.cursor + 1] == (pieces[best],)
+        return int(pieces[second if copies and scores[best] < math.log(_COPY_PROBABILITY) else best])
 
     def follow(self, piece: int) -> None:
         """Moves the cursor past `piece`. An edit is first guessed to replace one piece."""
@@ -98,14 +106,12 @@ def _complete_batch(editor: Editor, rows: list[_Row]) -> None:
         states, cache = editor.decode(encoded, written, cache)
         scores = editor.head(states[:, -length - 1 :]).float().log_softmax(-1)  # [rows, length + 1, vocabulary]
         best = scores.topk(_ALTERNATIVES)
-        pieces, values = best.indices.tolist(), best.values.tolist()
+        pieces, values = best.indices.cpu().numpy(), best.values.cpu().numpy()
         for offset in range(length + 1):
             for number, row in enumerate(rows):
                 if not row.finished:
-                    alternatives = dict(zip(pieces[number][offset], values[number][offset], strict=True))
-                    piece = row.choose(alternatives)
-                    score = alternatives[piece] if piece in alternatives else float(scores[number, offset, piece])
-                    row.steps.append(Step(piece, score, alternatives))
+                    piece = row.choose(*(likeliest := (pieces[number, offset], values[number, offset])))
+                    row.steps.append(Step(piece, float(scores[number, offset, piece]), *likeliest))
                     row.follow(piece)
             if any(not r.finished and r.steps[-1].piece != d[offset] for r, d in zip(rows, drafts, strict=True)):
                 break

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from amsf.editor.alignment import align
 from amsf.editor.network import Editor, Pieces
+from amsf.editor.search import MAX_SOURCE_PIECES
 from amsf.editor.spelling import spell
 from amsf.pairs.pair import Pair
 from amsf.text.protection import protected_positions
@@ -41,7 +42,7 @@ def examples_of(editor: Editor, pairs: Iterable[Pair]) -> Iterator[Example]:
         edits = align(pair.source, spelling, spell(pair.rewrite, editor.cased).text(), protected)
         fills = {position: fill for edit in edits for position, fill in edit.items()}
         example = Example(editor.pieces(spelling.text()), editor.pieces(spelling.text(fills)), pair.target)
-        if protected.isdisjoint(fills) and len(example) < editor.max_pieces:
+        if protected.isdisjoint(fills) and len(example) <= 2 * MAX_SOURCE_PIECES:
             yield example
 
 

@@ -11,7 +11,7 @@ Sentence = tuple[Token, ...]
 # Longer runs are read in parts, so that nothing overflows the encoder or is cut off.
 MAX_TOKENS = 80
 
-_ENDS = frozenset({".", "!", "?", "...", "。"})
+SENTENCE_ENDS = frozenset({".", "!", "?", "...", "。"})
 _CLOSERS = frozenset({'"', "'", ")", "]"})
 _PAUSES = frozenset({",", ";", ":", "-", "–", "—"})
 _ABBREVIATIONS = TITLES | {"vs", "jr", "sr", "approx"}
@@ -32,9 +32,9 @@ def _starts_sentence(text: str, run: list[Token], token: Token) -> bool:
     if breaks := len(f"{gap} ".splitlines()) - 1:
         # A line that was wrapped to fit goes on in lower case, or after a comma.
         wrapped = token.is_word and (token.text[0].islower() or run[-1].key == ",")
-        if breaks > 1 or not wrapped or run[-1].key in _ENDS:
+        if breaks > 1 or not wrapped or run[-1].key in SENTENCE_ENDS:
             return True
-    if token.key in _ENDS or (token.key in _CLOSERS and not gap):
+    if token.key in SENTENCE_ENDS or (token.key in _CLOSERS and not gap):
         return False
     last = len(run) - 1
     while last and run[last].key in _CLOSERS:
@@ -47,7 +47,7 @@ def _starts_sentence(text: str, run: list[Token], token: Token) -> bool:
         return not (
             before.key in _ABBREVIATIONS or initial or (before.key in COMPANY_SUFFIXES and token.text[0].islower())
         )
-    return run[last].key in _ENDS
+    return run[last].key in SENTENCE_ENDS
 
 
 def _bounded(run: list[Token]) -> Iterator[list[Token]]:

@@ -51,7 +51,7 @@ def cpu() -> Settings:
         editor_shape=EditorShape("facebook/bart-base", "aadd2ab0ae0c8268c7c9693540e9904811f36177", lora_rank=32),
         editor=Schedule(epochs=1.4, max_sentences=None, batch_size=24, learning_rate=5e-4),
         pairs=6000,
-        unchanged_share=0.04,
+        unchanged_share=0.25,
     )
 
 

@@ -23,8 +23,6 @@ from amsf.transfer.options import Options, Styles, check_overrides
 
 Overrides = Mapping[int, str | None] | None
 
-# Under these log-odds the discriminator is unsure of a text's style, and the editor is asked too.
-_UNSURE_MARGIN = 4.0
 
 # A chunk bounds memory. In a batch job it is also the unit of progress, of cancelling, and of what a kill loses.
 _CHUNK_TEXTS, _CHUNK_CHARACTERS = 256, 16_000
@@ -80,10 +78,8 @@ class Engine:
             return [options.target] * len(readings)
         margins = [reading.margin for reading in readings]
         if editor := self._editor_for(options):
-            unsure = [i for i, r in enumerate(readings) if abs(r.margin) < _UNSURE_MARGIN * len(r.sentences)]
             with self._inference():
-                for index, margin in zip(unsure, editor.margins([readings[i] for i in unsure]), strict=True):
-                    margins[index] += margin
+                margins = [a + b for a, b in zip(margins, editor.margins(readings), strict=True)]
         return [int(margin <= 0) for margin in margins]
 
     def plan(self, reading: Reading, target: int | None, options: Options, overrides: Overrides = None) -> list[Plan]:
