@@ -1,6 +1,7 @@
 """The `amsf` command's arguments. Its work is in `amsf.commands`, imported on demand, so `--help` loads no torch."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from amsf.bundled import DEFAULT_MODEL, STUDIED_MODEL
 from amsf.errors import AMSFError
+from amsf.tables.table import SEPARATORS
 from amsf.transfer.options import DECODER_ALIASES, DECODERS
 
 _MODEL_HELP = "a bundled name, a folder or a Hub id (default: %(default)s)"
@@ -16,6 +18,10 @@ _MODEL_HELP = "a bundled name, a folder or a Hub id (default: %(default)s)"
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    for stream in (sys.stdout, sys.stderr):
+        # Windows gives a redirected stream its legacy code page, which has no emoji and no α.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     try:
         import_module(f"amsf.commands.{arguments.command}").run(arguments)
@@ -39,7 +45,7 @@ def _parser() -> argparse.ArgumentParser:
     device.add_argument("--device", help="cuda, mps or cpu (default: the best one present)")
     model = argparse.ArgumentParser(add_help=False, parents=[device])
     model.add_argument("--model", default=DEFAULT_MODEL, help=_MODEL_HELP)
-    decoding = argparse.ArgumentParser(add_help=False, parents=[model])
+    decoding = argparse.ArgumentParser(add_help=False)
     decoding.add_argument(
         "--alpha", type=_alpha, default="auto", help="the most that is masked: 0 to 1, or auto (default)"
     )
@@ -56,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     transfer = commands.add_parser(
-        "transfer", parents=[decoding], help="rewrite one text, or lines from standard input"
+        "transfer", parents=[model, decoding], help="rewrite one text, or lines from standard input"
     )
     transfer.add_argument("text", nargs="?", metavar="TEXT", help="left out, or -, reads standard input")
     transfer.add_argument("--to", metavar="STYLE", help="default: the opposite of the text's own")
@@ -65,13 +71,21 @@ def _parser() -> argparse.ArgumentParser:
     )
     transfer.add_argument("--json", action="store_true", help="print each whole result as one line of JSON")
 
-    batch = commands.add_parser("batch", parents=[decoding], help="rewrite a column of a table")
+    batch = commands.add_parser("batch", parents=[model, decoding], help="rewrite a column of a table")
     batch.add_argument("input", type=Path, metavar="IN", help="a .csv, .tsv, .xlsx, .jsonl or .txt file")
     batch.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="its ending sets its format")
     batch.add_argument("--column", metavar="NAME", help="the column of texts (default: the likeliest)")
     batch.add_argument("--to", metavar="STYLE", help="default: the opposite of each row's own")
     batch.add_argument("--to-column", metavar="NAME", help="a column that holds each row's target style")
+    batch.add_argument(
+        "--sheet", action="append", default=[], metavar="NAME", help="may be repeated (default: those with the texts)"
+    )
+    batch.add_argument("--header-row", type=int, metavar="N", help="counted from 1; 0 if there is no header")
+    batch.add_argument("--separator", choices=SEPARATORS, help="none is one column (default: detected)")
     batch.add_argument("--encoding", help="for a file that is not UTF-8, UTF-16 or Windows-1252")
+    batch.add_argument("--replace-bad-bytes", action="store_true", help="read what the encoding lacks as U+FFFD")
+    batch.add_argument("--keep-separator", action="store_true", help="write a .csv with the input's separator")
+    batch.add_argument("--raw", action="store_true", help="write CSV for programs: nothing guards against formulas")
     batch.add_argument("--resume", action="store_true", help="carry on with a job that was stopped")
 
     train = commands.add_parser(
@@ -95,7 +109,10 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--seed", type=int, help="default: 0")
     train.add_argument("--resume", action="store_true", help="carry on with the unfinished run in FOLDER")
 
-    evaluate = commands.add_parser("evaluate", parents=[decoding], help="score a model, or any system's output files")
+    evaluate = commands.add_parser(
+        "evaluate", parents=[device, decoding], help="score models, or any system's output files"
+    )
+    evaluate.add_argument("--model", action="append", help=f"may be repeated (default: {DEFAULT_MODEL})")
     evaluate.add_argument("--data", type=Path, required=True, metavar="FOLDER", help="a corpus folder")
     evaluate.add_argument(
         "--outputs",

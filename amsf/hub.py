@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from huggingface_hub import HfApi
+from huggingface_hub import HfApi, SpaceHardware
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 
 from amsf.errors import AMSFError
+
+_ADVICE = {
+    **dict.fromkeys((401, 403, 404), "Sign in with `hf auth login`, as someone who may write to it."),
+    402: "Your plan does not include this. A free account can host a Space with --zerogpu.",
+}
 
 
 def upload(
@@ -17,12 +22,15 @@ def upload(
     private: bool | None = None,
     token: str | bool | None = None,
     replaced: Sequence[str] = (),
+    hardware: SpaceHardware | None = None,
 ) -> str:
     """`kind` is "model" or "space". Files there that match `replaced`, and that `folder` lacks, are deleted."""
     api = HfApi(token=token)
     sdk = "gradio" if kind == "space" else None
     try:
-        repository = api.create_repo(repo_id, repo_type=kind, private=private, exist_ok=True, space_sdk=sdk)
+        repository = api.create_repo(
+            repo_id, repo_type=kind, private=private, exist_ok=True, space_sdk=sdk, space_hardware=hardware
+        )
         commit = api.upload_folder(
             repo_id=repository.repo_id,
             repo_type=kind,
@@ -33,8 +41,6 @@ def upload(
     except HFValidationError as error:
         raise AMSFError(f"{repo_id!r} is not a Hub id. Write it as OWNER/NAME.") from error
     except HfHubHTTPError as error:
-        raise AMSFError(
-            f"The Hub refused {repo_id}: {error.server_message or error}. "
-            "Sign in with `hf auth login`, as someone who may write to it."
-        ) from error
+        advice = _ADVICE.get(error.response.status_code, "")
+        raise AMSFError(f"The Hub refused {repo_id}: {error.server_message or error}. {advice}".strip()) from error
     return commit.commit_url

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -100,9 +101,13 @@ class AMSF:
         keep: Iterable[str] = (),
         top_k: int = 5,
     ) -> Iterator[Result]:
-        """`transfer` for each text: lazy, batched, and in input order."""
+        """`transfer` for each text: lazy, batched, and in input order. A missing value is `skipped`."""
         if isinstance(texts, str):
             raise AMSFError("transfer_many takes a sequence of texts. For one text, use transfer.")
+        if hasattr(texts, "columns") or isinstance(texts, Mapping):
+            raise AMSFError('transfer_many takes texts, not a whole table. Pass one column, such as table["text"].')
+        if not isinstance(texts, Iterable):
+            raise AMSFError(f"transfer_many takes a sequence of texts, not {type(texts).__name__}.")
         return self._stream(iter(texts), check_options(self._engine.styles, to, alpha, decoder, keep, top_k))
 
     def mask(self, text: str, alpha: float = 0.2, *, keep: Iterable[str] = ()) -> tuple[Word, ...]:
@@ -116,8 +121,21 @@ class AMSF:
         return masked_words(self._engine.plan(reading, None, options), options.alpha)
 
     def _stream(self, texts: Iterator[str], options: Options) -> Iterator[Result]:
-        for chunk in chunks(map(_text, texts), len):
+        for chunk in chunks(map(_text_at, texts, count()), len):
             yield from self._engine.transfer(chunk, options)
+
+
+def _text_at(text: object, position: int) -> str:
+    """A missing value (None, NaN or pandas' NA) counts as an empty text."""
+    if isinstance(text, str):
+        return text
+    import pandas as pd  # slow to import, and seldom needed
+
+    if pd.isna(text) is True:
+        return ""
+    raise AMSFError(
+        f"A text must be a str, but the one at position {position} is {type(text).__name__} ({text!r:.40})."
+    )
 
 
 def _text(text: object) -> str:

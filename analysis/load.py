@@ -53,12 +53,12 @@ class Visitor:
             text = f"{self._rng.choice(self._texts)} Ticket {self._number} was awful."
             words = regex.findall(r"[\w'-]+", text)
             keeps = self._number % 2 == 1
-            choices = json.dumps({len(words) - 1: "awful"} if keeps else {})
+            choices = {len(words) - 1: "awful"} if keeps else {}
             for move in range(_MOVES_A_TEXT):
                 time.sleep(self._rng.uniform(0, 2 * _PAUSE_SECONDS))
-                start = time.monotonic()
+                start, state = time.monotonic(), json.dumps({"choices": choices, "has_words": move > 0})
                 reply = self._send(
-                    [None, self._model, text, _OPPOSITE, self._rng.random() / 2, move == 0, "editor", choices]
+                    [None, self._model, text, _OPPOSITE, self._rng.random() / 2, move == 0, "editor", state]
                 )
                 waits.append(time.monotonic() - start)
                 self._check(reply[1], reply[2], keeps)
@@ -130,7 +130,7 @@ def main() -> None:
 
     with server() as (url, pid), ThreadPoolExecutor(arguments.visitors + 2) as pool:
         events = httpx.get(f"{url}/config").json()["dependencies"]
-        [handler] = (event["id"] for event in events if "amsf.choices" in (event["js"] or ""))
+        [handler] = (event["id"] for event in events if "amsf.state" in (event["js"] or ""))
         visitors = [Visitor(url, handler, number) for number in range(arguments.visitors)]
 
         def round_of(name: str, over: Callable[[], bool]) -> None:

@@ -22,6 +22,7 @@ from amsf.bundled import DEFAULT_MODEL
 from amsf.tables.corpus import read_split
 from amsf.ui import transfer_page
 from amsf.ui.shelf import Shelf
+from amsf.ui.transfer_page import OPPOSITE, PageState, Request
 
 _ROUNDS = 4
 _SINGLE_CALLS = 25  # a round
@@ -76,15 +77,13 @@ def main() -> None:
         "`transfer_many`, paper decoder, α 0.2": lambda own: list(model.transfer_many(own, alpha=0.2, decoder="paper")),
         "`transfer_many`, default": lambda own: list(model.transfer_many(own)),
     }
-    requests = {
-        t: transfer_page.Request(DEFAULT_MODEL, t, transfer_page.OPPOSITE, 0.2, False, "editor", "{}") for t in texts
-    }
+    requests = {text: Request(DEFAULT_MODEL, text, OPPOSITE, 0.2, False, "editor", PageState()) for text in texts}
     shown: dict[str, transfer_page.Drawn | None] = {}
     single: dict[str, Callable[[str], object]] = {
         "`fill-mask`": lambda text: baseline(masked(text)),
         "`transfer`, default": model.transfer,
         "The rewrite once the slider has settled": lambda text: transfer_page.draw(
-            shelf, replace(requests[text], alpha=0.3), shown[text]
+            shelf, replace(requests[text], alpha=0.3, page=PageState(has_words=True)), shown[text]
         ),
     }
 

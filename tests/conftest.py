@@ -56,7 +56,6 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True, scope="session")
 def own_environment(tmp_path_factory):
     monkeypatch = pytest.MonkeyPatch()
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # UMAP takes longer to compile than to map a few words uncompiled
     monkeypatch.setenv("AMSF_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("AMSF_MODELS", str(tmp_path_factory.getbasetemp() / "trained"))
     yield
@@ -116,7 +115,7 @@ def browser():
 def page(browser, url):
     """Fails on any error in the console, any dialog, and any request to another host."""
     context = browser.new_context(
-        viewport={"width": 1280, "height": 1400}, permissions=["clipboard-read", "clipboard-write"]
+        viewport={"width": 1280, "height": 1400}, permissions=["clipboard-read", "clipboard-write"], has_touch=True
     )
     page = context.new_page()
     faults = []

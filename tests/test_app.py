@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from amsf.paper.gate import Gate
 from amsf.tables.reading import read_table
 from amsf.tables.writing import write_table
 from amsf.text.sentences import split_sentences
+from amsf.ui import transfer_page
 
 REVIEW = "The bread was stale, the soup was cold and our waiter was very rude to us."
 MASKS = "#words .word[aria-pressed=true] span"
@@ -23,6 +25,7 @@ def enter(page, text):
     expect(page.locator("#words .word span")).to_have_text(
         [token.text for sentence in split_sentences(text) for token in sentence if token.is_word]
     )
+    expect(page.locator("body")).not_to_have_class(re.compile("stale-rewrite"))
 
 
 def test_it_opens_with_an_example_worked(page):
@@ -98,6 +101,83 @@ def test_another_model_brings_its_own_styles(page):
     expect(page.locator("#output .facts")).to_contain_text("target gloomy")
 
 
+def test_a_late_reply_looks_out_of_date_and_takes_no_click(page, monkeypatch):
+    replies, asked, draw = threading.Semaphore(0), [], transfer_page.draw
+
+    def delayed(shelf, request, before):
+        asked.append(request)
+        replies.acquire(timeout=60)
+        return draw(shelf, request, before)
+
+    monkeypatch.setattr(transfer_page, "draw", delayed)
+    page.fill("#text textarea", "Our waiter was rude.")
+    expect(page.locator("#output .badge")).to_be_hidden()
+    while not asked:
+        page.wait_for_timeout(50)
+    page.fill("#text textarea", "Sadly, on Monday our waiter was rude.")
+    replies.release()
+    page.click("#words .word[data-text=rude]")
+    expect(page.locator("#output .copy")).to_be_hidden()
+    replies.release(10)
+    expect(page.locator("#output .badge")).to_be_visible()
+    expect(page.locator("#output .rewrite")).to_contain_text("on Monday")
+    assert not any(request.page.choices for request in asked)
+
+
+def test_a_failed_request_says_so_and_a_reload_keeps_the_text(page, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr(transfer_page, "draw", lambda *_: 1 / 0)
+        page.fill("#text textarea", "Our waiter was rude.")
+        expect(page.locator("body")).to_have_class(re.compile("failed-request"))
+        assert "failed" in page.evaluate(
+            "getComputedStyle(document.querySelector('#output .card'), '::before').content"
+        )
+    page.click("#transfer")
+    expect(page.locator("#output del")).to_have_text(["rude"])
+    page.reload()
+    expect(page.locator("#text textarea")).to_have_value("Our waiter was rude.")
+    expect(page.locator("#output del")).to_have_text(["rude"])
+
+
+def test_masks_chart_and_slider_go_back_with_auto(page):
+    colours = "document.querySelector('#gates .js-plotly-plot').data[0].marker.color"
+    enter(page, REVIEW)
+    masks, box = page.locator(MASKS).all_inner_texts(), page.locator("#alpha input[type=number]")
+    page.wait_for_timeout(300)
+    alpha, bars = box.input_value(), page.evaluate(colours)
+    for typed, used in (("5", "1.00"), ("-1", "0.00"), ("1", "1.00")):
+        box.fill(typed)
+        expect(page.locator("#output .facts")).to_have_text(re.compile(rf"α {used}\s*$"))
+    assert page.locator(MASKS).count() > len(masks)
+    page.check("#auto input")
+    expect(page.locator(MASKS)).to_have_text(masks)
+    expect(box).to_have_value(alpha)
+    assert page.evaluate(colours) == bars
+
+
+def test_the_keyboard_alone_works_and_passing_through_changes_nothing(page):
+    enter(page, "Our waiter was rude.")
+    page.locator("#words .word[data-text=rude]").press("Enter")
+    expect(page.locator("#words .word.kept")).to_be_focused()
+    page.focus("#text textarea")
+    for _ in range(3):
+        page.keyboard.press("Tab")
+    slider = page.locator("#alpha input[type=range]")
+    for _ in range(3):
+        if not slider.evaluate("element => element === document.activeElement"):
+            page.keyboard.press("Tab")
+    expect(slider).to_have_css("outline-style", "solid")
+    expect(page.get_by_role("listbox")).to_have_count(0)
+    page.wait_for_timeout(1000)
+    expect(page.locator("#words .word.kept")).to_have_count(1)
+
+
+def test_a_text_that_is_too_long_is_refused_whole(page):
+    page.fill("#text textarea", "word " * 2100)
+    expect(page.locator("#output")).to_contain_text("10,500 characters")
+    assert len(page.input_value("#text textarea")) == 10_500
+
+
 def test_markup_stays_text(page):
     text = "Soup <img src=x onerror=alert(1)> <sub>was</sub> terrible ${alert(2)} {{7*7}}"
     enter(page, text)
@@ -114,8 +194,10 @@ def test_an_empty_box_invites_a_text(page):
     expect(page.locator("#words .word")).to_have_count(0)
 
 
-def test_a_phone_needs_no_sideways_scrolling(page):
+def test_a_phone_takes_taps_and_needs_no_sideways_scrolling(page):
     page.set_viewport_size({"width": 375, "height": 800})
+    page.tap("#words .word[data-text=delicious]")
+    expect(page.locator("#words .word.kept")).to_have_count(1)
     page.wait_for_function("document.documentElement.scrollWidth <= 375")
     assert page.locator("#output .card").bounding_box()["width"] > 300
 
@@ -128,51 +210,6 @@ def test_the_transfer_route(url, sentiment):
     )
     with pytest.raises(AppError, match="no model '/etc'"):
         client.predict("Good.", model="/etc", api_name="/transfer")
-
-
-def upload(page, path, lines):
-    path.write_text("\n".join(lines))
-    page.get_by_role("tab", name="Batch").click()
-    expect(page.locator("#preview")).to_contain_text("Upload")
-    page.set_input_files("#upload input[type=file]", path)
-
-
-def test_a_table_is_uploaded_rewritten_filtered_and_downloaded(page, sentiment, tmp_path):
-    upload(page, tmp_path / "in.csv", ["<i>id;Review", "007;Our waiter was rude.", "008;", "009;<img src=x> was bad"])
-    expect(page.locator("#preview th")).to_have_text(["<i>id", "Review"])
-    expect(page.locator("#preview th.chosen")).to_have_text("Review")
-    page.click("#start")
-    expect(page.locator("#progress")).to_contain_text("finished")
-    expect(page.locator("#statuses .barlayer .point")).to_have_count(4)
-    expect(page.locator("#rows del").first).to_have_text("rude")
-    expect(page.locator("#rows")).to_contain_text("<img src=x>")
-    page.locator("#shown").get_by_label("skipped").check()
-    expect(page.locator("#rows tbody th")).to_have_text(["2"])
-    with page.expect_download() as download:
-        page.click("#download")
-    assert download.value.suggested_filename == "in-amsf.csv"
-    assert (
-        f"007,Our waiter was rude.,{sentiment.transfer('Our waiter was rude.').text},"
-        in download.value.path().read_text()
-    )
-
-
-def test_cancelling_keeps_the_rows_done(page, tmp_path):
-    upload(page, tmp_path / "in.txt", [f"Waiter {number} was rude." for number in range(30_000)])
-    expect(page.locator("#preview")).to_contain_text("Waiter 0")
-    page.click("#start")
-    expect(page.locator("#progress")).to_contain_text("left")
-    page.click("#cancel")
-    expect(page.locator("#progress")).to_contain_text("cancelled")
-    with page.expect_download() as download:
-        page.click("#download")
-    lines = download.value.path().read_text().splitlines()
-    assert len(lines) == 30_001 and "rude → " in lines[1] and "cancelled" in lines[-1]
-
-
-def test_a_broken_upload_names_its_fault(page, tmp_path):
-    upload(page, tmp_path / "in.csv", ["id,text", '1,"Good', "2,Bad"])
-    expect(page.locator("#preview [role=alert]")).to_contain_text("Line 2 of in.csv opens a quote")
 
 
 def test_the_batch_route(url, tmp_path):

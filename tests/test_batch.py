@@ -1,12 +1,14 @@
 import csv
+import json
 
 import pytest
 
 from amsf import AMSFError
-from amsf.batch import job as job_module
-from amsf.batch.job import ADDED_COLUMNS, Job, Request
+from amsf.batch.job import ADDED_COLUMNS, Job, open_job
+from amsf.batch.request import Request
 from amsf.cli import main
-from amsf.tables.reading import cell_text, read_table
+from amsf.tables.cells import cell_text
+from amsf.tables.reading import read_table
 
 TEXTS = ["The soup was delicious.", "", "NA", "007", "=1+1", "Our waiter was rude.\nWe arrived on Tuesday."]
 
@@ -46,7 +48,10 @@ def test_every_row_comes_back_in_order_and_accounted_for(source, sentiment, name
     assert [rows[n]["amsf_status"] for n in (0, 1, 3, 5)] == ["transferred", "skipped", "unchanged", "transferred"]
     assert rows[5]["amsf_text"] == sentiment.transfer(TEXTS[5]).text
     assert rows[5]["amsf_edits"].startswith("rude → ") and "empty" in rows[1]["amsf_reason"]
-    assert "1 skipped" in capsys.readouterr().out
+    assert (rows[0]["amsf_target"], rows[1]["amsf_trust"]) == ("negative", "") and float(rows[0]["amsf_trust"]) > 0.8
+    said = capsys.readouterr()
+    assert "2 skipped" in said.out and "header in row 1, separated by commas" in said.err
+    assert ("2 cells gained a '" in said.err) == bool(guard)
     assert {path.name for path in source.parent.iterdir()} == {"in.csv", name}
 
 
@@ -102,7 +107,45 @@ def test_the_input_is_never_overwritten(engine, source):
 
 
 def test_too_many_rows_are_refused_before_any_work(engine, source, monkeypatch):
-    monkeypatch.setattr(job_module, "MAX_ROWS", 5)
+    monkeypatch.setattr("amsf.batch.request.MAX_ROWS", 5)
     with pytest.raises(AMSFError, match="more than 5 rows"):
         Job(engine, Request(source, source.with_name("out.csv")))
     assert list(source.parent.iterdir()) == [source]
+
+
+def test_missing_values_and_nested_fields_come_back_as_they_were(engine, tmp_path):
+    records = [{"visit": {"said": said}} for said in ["The soup was awful.", "N/A", "None", "#N/A", float("nan")]]
+    (tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, records)))
+    complete(Job(engine, Request(tmp_path / "in.jsonl", tmp_path / "out.jsonl")))
+    rows = list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines()))
+    assert list(rows[0]) == ["visit", *ADDED_COLUMNS]
+    assert [row["amsf_status"] for row in rows] == ["transferred", *["skipped"] * 4]
+    assert [row["amsf_text"] for row in rows[1:4]] == ["N/A", "None", "#N/A"]
+
+
+def test_the_command_writes_commas_unless_asked_to_keep_the_separator(tmp_path):
+    (tmp_path / "in.csv").write_text("Preis;Text\n+1 2,50;The soup was awful.\n")
+    command = ["batch", str(tmp_path / "in.csv"), "-o", str(output := tmp_path / "out.csv")]
+    assert main(command) == 0 and '"\'+1 2,50",The soup' in output.read_text("utf-8")
+    assert main([*command, "--keep-separator", "--raw"]) == 0
+    assert output.read_text("utf-8").startswith("Preis;Text;amsf_text;") and '"+1 2,50";' in output.read_text("utf-8")
+
+
+def test_a_second_job_for_one_output_is_refused(engine, source, capsys):
+    output = source.with_name("out.csv")
+    with open_job(engine, Request(source, output)) as job:
+        next(job.run())
+        assert main(["batch", str(source), "-o", str(output), "--resume"]) == 1
+        assert "Another job is writing out.csv" in capsys.readouterr().err
+        complete(job)
+    assert [row["id"] for row in records(output)] == ["00", "01", "02", "03", "04", "05"]
+
+
+@pytest.mark.parametrize("damage", [b"\xff\xfe\n", b"[]\n", b"7\n"])
+def test_a_damaged_progress_file_is_named(engine, source, damage):
+    request = Request(source, source.with_name("out.csv"))
+    next(Job(engine, request).run())
+    with source.with_name("out.csv.amsf-progress").open("ab") as journal:
+        journal.write(damage)
+    with pytest.raises(AMSFError, match="Line 4 .* is damaged"):
+        Job(engine, request, resume=True)

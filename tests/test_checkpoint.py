@@ -3,8 +3,10 @@ import shutil
 from pathlib import Path
 from unittest.mock import create_autospec
 
+import httpx
 import pytest
 from huggingface_hub import HfApi
+from huggingface_hub.errors import HfHubHTTPError
 
 from amsf import AMSF, AMSFError, hub
 from amsf.bundled import bundled_folders
@@ -30,6 +32,14 @@ def test_a_cut_off_weights_file_is_named(copy):
     path = copy / "filler.safetensors"
     path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(AMSFError, match="filler.safetensors is missing, cut off or damaged"):
+        AMSF.from_pretrained(copy)
+
+
+def test_weights_that_are_not_numbers_are_refused(copy):
+    content = (path := copy / "gate.safetensors").read_bytes()
+    header = 8 + int.from_bytes(content[:8], "little")
+    path.write_bytes(content[:header].ljust(len(content), b"\xff"))
+    with pytest.raises(AMSFError, match="gate.safetensors.*damaged"):
         AMSF.from_pretrained(copy)
 
 
@@ -89,6 +99,22 @@ def test_a_saved_model_is_whole_and_replaces_only_a_model(yelp, copy, tiny_folde
     assert contents(tmp_path / "new" / "saved") == contents(tiny_folder) | {"notes.md": b"mine"}
     with pytest.raises(AMSFError, match="other than an AMSF model"):
         yelp.save_pretrained(tmp_path / "new")
+
+
+def test_saving_over_the_current_folder_leaves_nothing_of_the_old_model(copy, tiny_folder, monkeypatch):
+    (copy / "ablations").mkdir()
+    (copy / "ablations" / "attention.safetensors").write_bytes(b"old")
+    monkeypatch.chdir(copy)
+    AMSF.from_pretrained(tiny_folder).save_pretrained(".")
+    assert contents(Path()) == contents(tiny_folder)
+
+
+def test_a_push_that_the_plan_does_not_cover_says_so(tiny_folder, monkeypatch):
+    api, response = create_autospec(HfApi), httpx.Response(402, request=httpx.Request("POST", "http://hub.invalid"))
+    api.return_value.create_repo.side_effect = HfHubHTTPError("Payment required", response=response)
+    monkeypatch.setattr(hub, "HfApi", api)
+    with pytest.raises(AMSFError, match="Your plan does not include this"):
+        hub.upload(tiny_folder, "someone/amsf", "space", "")
 
 
 def test_a_save_that_fails_leaves_the_old_model(yelp, copy, tiny_folder, monkeypatch):

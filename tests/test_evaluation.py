@@ -70,6 +70,18 @@ def test_a_model_scores_as_its_saved_outputs_do(corpus, tiny_folder, tmp_path, c
     assert direct["systems"][str(tiny_folder)] == saved["systems"]["out"]
 
 
+def test_every_model_named_is_scored(corpus, tiny_folder, capsys):
+    names = [str(tiny_folder), str(Path(__file__).parent / "fixtures" / "format-1")]
+    scores = report(capsys, "--data", corpus, "--model", names[0], "--model", names[1], "--decoder", "paper")
+    assert list(scores["systems"]) == [*names, "copy the input"]
+
+
+def test_a_folder_of_test_files_alone_is_said_to_lack_the_judges_text(corpus, half_right, tmp_path, capsys):
+    folder = shutil.copytree(corpus, tmp_path / "corpus", ignore=shutil.ignore_patterns("train.*", "dev.*"))
+    assert main(["evaluate", "--data", str(folder), "--outputs", str(half_right)]) == 1
+    assert "train.STYLE.txt" in capsys.readouterr().err
+
+
 def test_without_kenlm_the_table_says_so_and_gives_the_rest(corpus, half_right, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "kenlm", None)
     assert main(["evaluate", "--data", str(corpus), "--outputs", str(half_right)]) == 0

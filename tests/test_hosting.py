@@ -54,12 +54,12 @@ def test_a_failed_download_leaves_nothing(mirror, tmp_path, capsys):
 @pytest.mark.parametrize("zerogpu", [False, True])
 def test_a_space_holds_all_that_it_needs(tiny_folder, tmp_path, monkeypatch, zerogpu):
     folder, pushed, served = tmp_path / "space", [], []
-    monkeypatch.setattr(space, "upload", lambda *arguments, **_: pushed.append(arguments[:3]))
+    monkeypatch.setattr(space, "upload", lambda *arguments, hardware, **_: pushed.append((*arguments[:3], hardware)))
     assert (
         main(["space", str(folder), "--model", str(tiny_folder), "--push", "someone/amsf", *["--zerogpu"] * zerogpu])
         == 0
     )
-    assert pushed == [(folder, "someone/amsf", "space")]
+    assert pushed == [(folder, "someone/amsf", "space", "zero-a10g" if zerogpu else None)]
     card = SpaceCard.load(folder / "README.md").data
     assert (card.sdk, card.sdk_version, card.app_file) == ("gradio", gr.__version__, "app.py")
     requirements = (folder / "requirements.txt").read_text().split()
@@ -88,8 +88,8 @@ def test_batches_borrow_a_gpu_until_the_quota_is_spent(tiny_folder):
         return borrowed
 
     shelf = Shelf([str(tiny_folder)], "cpu")
-    engine = batch_engines(shelf, on_gpu)("toy")
-    texts, options = ["The soup was bad today."] * 100, check_options(engine.styles, None, "auto", "paper", (), 0)
+    engine = batch_engines(shelf, on_gpu, "cpu")("toy")
+    texts, options = ["The soup was bad today. " * 10] * 10, check_options(engine.styles, None, "auto", "paper", (), 0)
     expected = shelf.engine("toy").transfer(texts, options)[0].text
     assert [engine.transfer(texts, options)[0].text for _ in range(3)] == [expected] * 3 and len(calls) == 2
 
@@ -118,6 +118,13 @@ def test_the_train_tab_is_off_in_public_unless_the_owner_turns_it_on(monkeypatch
         monkeypatch.setenv(name, value)
     app.serve(**options)
     assert (trainers[0] is not None) == offered
+
+
+def test_a_program_may_post_only_the_batch_routes_first_nine_values(url):
+    [path] = httpx.post(f"{url}gradio_api/upload", files={"files": ("in.csv", "text\nThe soup was bad.\n")}).json()
+    values = [{"path": path, "meta": {"_type": "gradio.FileData"}}, "", "", "", "auto", "search", "toy", "", ""]
+    event = httpx.post(f"{url}gradio_api/call/batch", json={"data": values}).json()["event_id"]
+    assert "in-amsf.csv" in httpx.get(f"{url}gradio_api/call/batch/{event}", timeout=60).text
 
 
 def test_a_visitor_cannot_name_a_path_on_the_server(url, tiny_folder, tmp_path):

@@ -1,6 +1,9 @@
 import json
 import math
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -17,7 +20,8 @@ from amsf.studies.subject import Subject, sample_texts
 from amsf.text.tokens import tokenize
 
 YELP = bundled_folders()["yelp"]
-STORED = [*(("yelp", name) for name in NAMES), ("imdb", "alpha"), ("imdb", "consistency"), ("detox", "alpha")]
+STORED = [*(("yelp", name) for name in NAMES), ("imdb", "alpha"), ("imdb", "consistency")]
+STORED += [("sentiment", "alpha"), ("detox", "alpha")]
 TESTS = {
     "negative": ["The bread was stale and the soup was awful.", "Our waiter was rude.", "This is the worst inn."],
     "positive": ["The soup was delicious.", "Delivery was fast and the driver was friendly.", "I love this inn."],
@@ -72,6 +76,19 @@ def test_the_diversity_study_runs_on_test_files_alone(data, capsys):
     assert "own discriminator" in study["method"]
 
 
+def test_many_words_are_mapped_by_umap():
+    script = """
+import torch
+from amsf.studies.diversity import FEWEST_FOR_UMAP as count, _map
+torch.manual_seed(0)
+rows = _map(list(map(str, range(count))), torch.randn(count, 8) + 9 * torch.eye(8)[torch.arange(count) % 2])
+points = torch.tensor([[row["x"], row["y"]] for row in rows])
+assert (torch.cdist(points, points).argsort()[:, 1] % 2 == torch.arange(count) % 2).all()
+"""
+    # Compiling takes longer than running so few words uncompiled.
+    assert subprocess.run([sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}).returncode == 0
+
+
 def test_the_marks_and_the_antonyms_are_found_beside_the_folder(data, capsys):
     (data.parent / "opinion-words.jsonl").write_text(
         '{"words": ["Our", "waiter", "was", "rude", "."], "opinion": [3]}\n'
@@ -116,6 +133,11 @@ def test_the_measures_on_values_worked_by_hand():
     assert consistency.antonym_share([("hot", "cold"), ("hot", "bad"), ("odd", "fine")], {"hot": {"cold"}}) == 50
     marked = Marked(["I", "did", "n't", "like", "it"], frozenset({2, 3}))
     assert masks.agreement([marked], [tokenize("I did n't like it")[1:2]]) == {"precision": 50, "recall": 50, "f1": 50}
+
+
+def test_the_search_for_a_source_word_takes_any_apostrophe():
+    pairs = [{"source": "didn't", "fill": "did", "consistency_loss": consistency.WITH, "count": 1}]
+    assert len(consistency.pair_counts(Study("consistency", "", "", {"pairs": pairs}), search=" Didn’t")) == 1
 
 
 def test_a_finding_follows_the_figures():

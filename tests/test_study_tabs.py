@@ -39,6 +39,8 @@ def test_each_tab_draws_its_stored_study_with_no_model_pass(page, monkeypatch):
     open_tab(page, "alpha")
     page.fill("#marker input[type=number]", "0.45")
     expect(page.locator("#alpha-samples")).to_contain_text("at α 0.45")
+    page.fill("#marker input[type=number]", "5")
+    expect(page.locator("#alpha-samples")).to_contain_text("at α 0.5")
     assert not passes
 
 
@@ -76,8 +78,12 @@ def test_an_uploaded_table_and_a_typed_sentence_go_through_every_masker(page, tm
     unfold(page, "#masks-own")
     page.set_input_files("#masks-own input[type=file]", tmp_path / "in.csv")
     expect(page.locator("#masks-own .filename")).to_be_visible()
+    expect(page.locator("#masks-run")).to_have_text("Run the study on in.csv")
     page.click("#masks-run")
     expect(page.locator("#masks-finding")).to_contain_text("2 of your own sentences")
+    page.click("#masks-model input")
+    page.get_by_role("option", name="toy").click()
+    expect(page.locator("#masks-progress")).not_to_contain_text("now shows")
 
 
 def test_a_model_without_ablations_says_how_to_get_them(page):

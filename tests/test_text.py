@@ -126,6 +126,8 @@ def test_typed_and_corpus_spellings_are_the_same_words():
         ("We ate at Happy Dragon and it was Awful", ["We", "ate", "at", "and", "it", "was", "Awful"]),
         ("<img src=x onerror=alert(1)> was terrible", ["was", "terrible"]),
         ("Acme Inc. has terrible support", ["has", "terrible", "support"]),
+        ("The food tasted Awful.", ["The", "food", "tasted", "Awful"]),
+        ("It was terrible.service/staff were rude", ["It", "was", "terrible", "service", "staff", "were", "rude"]),
         ("Dr. Lee was rude", ["was", "rude"]),
         ("Dear {name}, [best] offer", ["Dear", "offer"]),
         ("<b>Great</b> tea at <i>Paradise</i>", ["Great", "tea", "at"]),

@@ -1,7 +1,14 @@
 """The Train tab in headless Chromium."""
 
+import os
+import subprocess
+import sys
+import time
 import zipfile
+from contextlib import suppress
+from pathlib import Path
 
+import psutil
 from conftest import toy_table, unfold
 from playwright.sync_api import expect
 
@@ -24,6 +31,7 @@ def test_a_table_is_trained_on_stopped_resumed_used_and_downloaded(page, tmp_pat
     page.fill("#train-name input", "moods")
     page.click("#train-start")
     expect(page.locator("#train-curves .js-line").first).to_be_attached(timeout=A_RUN)
+    expect(page.locator("#train-progress")).to_contain_text("step")
     page.click("#train-stop")
     expect(page.locator("#train-progress")).to_contain_text("moods: stopped")
     page.click("#train-resume")
@@ -43,3 +51,45 @@ def test_a_table_is_trained_on_stopped_resumed_used_and_downloaded(page, tmp_pat
     page.click("#alpha-model input")
     page.get_by_role("option", name="moods").click()
     expect(page.locator("#alpha-finding")).to_contain_text("dev sentences")
+
+
+def test_a_bad_table_starts_no_run_and_a_failed_run_can_be_deleted(page, tmp_path):
+    run = Path(os.environ["AMSF_MODELS"], ".runs/broken")
+    run.mkdir(parents=True)
+    (run / "log.txt").write_text("amsf: The disk is full.")
+    page.get_by_role("tab", name="Train").click()
+    expect(page.locator("#train-progress")).to_contain_text("broken: failed")
+    page.click("#train-delete")
+    expect(page.locator("#train-delete")).to_have_text("Really delete?")
+    assert run.exists()
+    page.click("#train-delete")
+    expect(page.locator("#train-progress")).not_to_contain_text("broken")
+    assert not run.exists()
+
+    page.set_input_files("#train-upload input[type=file]", toy_table(tmp_path / "mine.csv"))
+    expect(page.locator("#train-column input")).to_have_value("text")
+    page.click("#train-upload button[aria-label=Clear]")
+    (tmp_path / "cat.png").write_bytes(b"\x89PNG")
+    page.set_input_files("#train-upload input[type=file]", tmp_path / "cat.png")
+    expect(page.locator("#train-preview")).to_contain_text("Cannot read cat.png")
+    page.click("#train-start")
+    expect(page.locator("#train-progress")).to_contain_text("Upload a table")
+
+
+def test_a_trainer_ends_when_its_app_is_killed(tmp_path):
+    script = f"""
+import pathlib, time
+from amsf.ui.trainer import Trainer
+Trainer("cpu").start("orphan", pathlib.Path({str(toy_table(tmp_path / "mine.csv"))!r}), [])
+print(flush=True)
+time.sleep(600)
+"""
+    environment = os.environ | {"AMSF_MODELS": str(tmp_path)}
+    with subprocess.Popen([sys.executable, "-c", script], env=environment, stdout=subprocess.PIPE) as app:
+        app.stdout.readline()
+        [trainer] = psutil.Process(app.pid).children()
+        app.kill()
+    with suppress(psutil.NoSuchProcess):
+        while trainer.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.1)
+    assert not (tmp_path / "orphan/config.json").exists()

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -16,8 +17,11 @@ from transformers import AutoTokenizer, BertConfig, BertForMaskedLM
 from amsf import AMSF, AMSFError
 from amsf.checkpoint.config import read_config
 from amsf.cli import main
-from amsf.training import loop, pipeline
+from amsf.files import exclusive
+from amsf.training import forecast, loop, pipeline
 from amsf.training.corpus import read_corpus
+from amsf.training.forecast import Forecast, planned_work
+from amsf.training.logbook import Logbook, read_losses
 from amsf.training.presets import paper, tiny
 from amsf.training.settings import with_changes
 from amsf.training.team import Team
@@ -30,7 +34,7 @@ def quiet(*_):
 
 
 def train(corpus, folder, settings, device, report):
-    pipeline.train(corpus, folder, settings, Team(device), report, warn=quiet)
+    pipeline.train(corpus, folder, settings, Team(device), Logbook(folder, report, Forecast({})), warn=quiet)
 
 
 def weights(folder):
@@ -157,6 +161,28 @@ def test_earlier_work_is_never_overwritten(tiny_folder, corpus, tmp_path, capsys
     assert "different settings" in refusal(tmp_path, "--resume", "--seed", "7")
     assert "finished model" in refusal(tiny_folder)
     assert "not empty" in refusal(corpus)
+    with exclusive(tmp_path, ""):
+        assert "Another process is training" in refusal(tmp_path, "--resume")
+
+
+def test_the_forecast_covers_the_whole_run_and_starts_from_where_it_was_resumed(monkeypatch):
+    work = planned_work(tiny(), sentences=320, pairs=None, scored=32)
+    assert list(work) == ["discriminator", "gate", "cloze", "styled", "pairs", "editor", "scoring"]
+    run = Forecast({"gate": 10, "cloze": 30, "editor": 60})
+    for now, phase, done in [(1000, "gate", 4), (1060, "cloze", 4)]:
+        monkeypatch.setattr(forecast, "time", SimpleNamespace(monotonic=lambda now=now: now))
+        run.reach(phase, done, 4)
+    assert (run.share, run.seconds_left) == pytest.approx((0.4, 120))
+
+
+def test_a_gate_with_no_projection_trains_with_frozen_layers(corpus, tmp_path, monkeypatch):
+    def kill(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(pipeline, "train_cloze", kill)
+    (config := tmp_path / "c.json").write_text(json.dumps({"architecture": {"gate": {"projection_size": None}}}))
+    assert main(["train", str(corpus), "-o", str(tmp_path / "m"), "--preset", "tiny", "--config", str(config)]) == 130
+    assert read_losses(tmp_path / "m")[-1]["phase"] == "gate"
 
 
 @pytest.mark.parametrize("printed", [False, True])
@@ -180,8 +206,11 @@ def test_the_paper_preset_runs_with_either_form_of_the_equations(corpus, tmp_pat
         gate=replace(settings.gate, schedule=short, **forms),
         styled=replace(settings.styled, schedule=short, printed_consistency=printed, anchor_weight=1 - printed),
         pairs=4,
+        ablations=() if printed else ("consistency",),
     )
     train(read_corpus(corpus), tmp_path / "model", settings, CPU, quiet)
+    phases = {point["phase"] for point in read_losses(tmp_path / "model")}
+    assert printed or phases >= {"filler-printed", "filler-no-consistency"}, "whole BERTs are trained in turn"
     assert read_config(tmp_path / "model").training["discriminator_dev_accuracy"] > 0.9
     model = AMSF.from_pretrained(tmp_path / "model")
     assert model.transfer("The soup was bad.", overrides={3: None}).words[3].replacement != "bad"

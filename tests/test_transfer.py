@@ -5,6 +5,7 @@ import itertools
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -207,6 +208,7 @@ def test_results_are_frozen(yelp):
     ("options", "message"),
     [
         ({"to": "happy"}, "no style 'happy'.*'negative' and 'positive'"),
+        ({"to": pd.NA}, "style"),
         ({"alpha": 1.5}, "from 0 to 1"),
         ({"alpha": float("nan")}, "from 0 to 1"),
         ({"alpha": "0.2"}, "from 0 to 1"),
@@ -228,6 +230,17 @@ def test_transfer_many_checks_its_arguments_at_once(yelp):
         yelp.transfer_many([], to="happy")
     with pytest.raises(AMSFError, match="use transfer"):
         yelp.transfer_many("Good soup.")
+    with pytest.raises(AMSFError, match="Pass one column"):
+        yelp.transfer_many(pd.DataFrame({"review": ["Good soup."]}))
+    with pytest.raises(AMSFError, match="not NoneType"):
+        yelp.transfer_many(None)
+
+
+def test_a_missing_value_is_skipped_and_any_other_is_named_with_its_position(yelp):
+    results = yelp.transfer_many(pd.Series(["The soup was bad.", float("nan"), None, pd.NA], dtype=object))
+    assert [result.status for result in results] == ["transferred", "skipped", "skipped", "skipped"]
+    with pytest.raises(AMSFError, match="position 1 is int"):
+        list(yelp.transfer_many(["Good.", 7]))
 
 
 @pytest.mark.cuda

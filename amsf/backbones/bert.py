@@ -17,6 +17,11 @@ from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
 # With sentences of at most 80 tokens, this keeps every input under BERT's 512 positions.
 MAX_PIECES = 6
 PAD = 0
+# Adapters depend on their backbone's exact weights, so the presets' backbones are loaded at these revisions.
+PINNED = {
+    "distilbert/distilbert-base-uncased": "12040accade4e8a0f71eabdb258fecc2e7e948be",
+    "google-bert/bert-base-uncased": "86b5e0934494bd15c9632b12f734a8a67f723594",
+}
 
 # Numbers and links are read as bland words, so that "5" or ".../bad-food" carries no style.
 _STAND_INS = {NUMBER_KEY: "3", LITERAL_KEY: "it"}
@@ -26,7 +31,9 @@ class Backbone:
     """Frozen weights and their tokenizer. Not a module, so that no checkpoint takes it in."""
 
     def __init__(self, name: str, device: torch.device, int8: bool) -> None:
-        self._tokenizer, model = load_pretrained(AutoModelForMaskedLM, name, "backbone", dtype=torch.float32)
+        self._tokenizer, model = load_pretrained(
+            AutoModelForMaskedLM, name, "backbone", PINNED.get(name), dtype=torch.float32
+        )
         if model.config.model_type not in FAMILIES or getattr(model.config, "hidden_act", "gelu") != "gelu":
             raise AMSFError(f"The backbone {name!r} is a {model.config.model_type}; use a BERT or a DistilBERT.")
         model.requires_grad_(False).eval().to(device)

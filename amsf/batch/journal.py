@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from amsf.errors import AMSFError
+from amsf.results import Status
 from amsf.tables.table import Row
 
 
@@ -20,8 +21,7 @@ class Journal:
             self._drop_half_line()
         if not self.path.exists() or not self.path.stat().st_size:
             self.append([job])
-        with self.path.open("rb") as file:
-            earlier = json.loads(file.readline())
+        earlier = next(self._records())
         if changed := [name for name in job if job[name] != earlier.get(name)]:
             raise AMSFError(
                 f"The unfinished job for {output.name} had another {' and '.join(changed)}. "
@@ -33,9 +33,19 @@ class Journal:
             file.write("".join(f"{json.dumps(record)}\n" for record in records))
 
     def rows(self) -> Iterator[Row]:
+        records = self._records()
+        next(records)
+        return records
+
+    def _records(self) -> Iterator[Any]:
         with self.path.open("rb") as file:
-            file.readline()
-            yield from map(json.loads, file)
+            for number, line in enumerate(file, 1):
+                try:
+                    record = json.loads(line)
+                    _ = record["input"] if number == 1 else Status(record[1])
+                except (ValueError, LookupError, TypeError) as error:
+                    raise AMSFError(f"Line {number} of {self.path} is damaged. Delete it, and start again.") from error
+                yield record
 
     def _drop_half_line(self) -> None:
         with self.path.open("r+b") as file:

@@ -25,6 +25,8 @@ def load_weights(weights: Mapping[str, Tensor], path: Path) -> None:
         raise AMSFError(f"{path} is missing, cut off or damaged. {cure}") from error
     if {name: w.shape for name, w in stored.items()} != {name: w.shape for name, w in weights.items()}:
         raise AMSFError(f"{path} does not fit the config.json and vocabulary.txt beside it. {cure}")
+    if not all(weight.isfinite().all() for weight in stored.values()):
+        raise AMSFError(f"{path} is damaged: some of its weights are not numbers. {cure}")
     with torch.no_grad():
         for name, weight in weights.items():
             weight.copy_(stored[name])

@@ -3,21 +3,31 @@
 import sys
 from argparse import Namespace
 
-from amsf.batch.job import ADDED_COLUMNS, Job, Request
+from amsf.batch.job import open_job
+from amsf.batch.request import Request
 from amsf.progress import TerminalReport
 from amsf.results import Status
+from amsf.tables.table import ReadOptions
 from amsf.transfer.engine import Engine
 
 
 def run(arguments: Namespace) -> None:
-    names = ("input", "output", "column", "to", "to_column", "alpha", "decoder", "encoding")
-    request = Request(*(getattr(arguments, name) for name in names))
-    job = Job(Engine.load(arguments.model, arguments.device), request, arguments.resume)
-    print(f"Rewriting column {job.table.columns[job.column]!r}. If it is stopped, add --resume.", file=sys.stderr)
-    if tuple(job.added_columns) != ADDED_COLUMNS:
-        print(f"The table has earlier results, so the new columns are {', '.join(job.added_columns)}.", file=sys.stderr)
-    report = TerminalReport()
-    for _ in job.run():
-        report("rows", job.done, job.total, {})
-    job.finish()
+    reading = ReadOptions(
+        tuple(arguments.sheet),
+        arguments.header_row,
+        arguments.separator,
+        arguments.encoding,
+        arguments.replace_bad_bytes,
+    )
+    names = ("column", "to", "to_column", "alpha", "decoder", "keep_separator", "raw")
+    request = Request(arguments.input, arguments.output, reading=reading, **{n: getattr(arguments, n) for n in names})
+    with open_job(Engine.load(arguments.model, arguments.device), request, arguments.resume) as job:
+        for part in job.parts:
+            print(f"Rewriting {part}.", file=sys.stderr)
+        print("If it is stopped, add --resume.", file=sys.stderr)
+        report = TerminalReport()
+        for _ in job.run():
+            report("rows", job.done, job.total, {})
+        for note in job.finish():
+            print(note, file=sys.stderr)
     print(f"Wrote {arguments.output}: {', '.join(f'{job.statuses[status]:,} {status}' for status in Status)}.")

@@ -6,9 +6,11 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import requires, version
 from pathlib import Path
 
+from huggingface_hub import SpaceHardware
 from packaging.requirements import Requirement
 
 import amsf
+from amsf.backbones.bert import PINNED
 from amsf.bundled import bundled_folders
 from amsf.checkpoint.config import Config, EditorConfig, read_config
 from amsf.checkpoint.storage import Origin, copy_checkpoint, locate, weights_hash
@@ -62,15 +64,20 @@ def run(arguments: Namespace) -> None:
         (staged / "README.md").write_text(_readme(backbones), "utf-8")
     print(f"Wrote {folder}.")
     if arguments.push:
-        replaced = ("amsf/*", "checkpoints/*")
-        print(f"Uploaded: {upload(folder, arguments.push, 'space', 'Upload AMSF', replaced=replaced)}")
-    if arguments.zerogpu:
+        replaced, hardware = ("amsf/*", "checkpoints/*"), SpaceHardware.ZERO_A10G if arguments.zerogpu else None
+        address = upload(folder, arguments.push, "space", "Upload AMSF", replaced=replaced, hardware=hardware)
+        print(f"Uploaded: {address}")
+    elif arguments.zerogpu:
         print("Choose ZeroGPU as the hardware in the Space's settings.")
 
 
 def _backbones(config: Config) -> Iterator[tuple[str, str]]:
     """Each one's name, and what follows it in `preload_from_hub`: its files, and its revision if that is pinned."""
-    yield config.architecture.backbone, "config.json,model.safetensors,tokenizer.json,tokenizer_config.json,vocab.txt"
+    bert, files = (
+        config.architecture.backbone,
+        "config.json,model.safetensors,tokenizer.json,tokenizer_config.json,vocab.txt",
+    )
+    yield bert, f"{files} {PINNED.get(bert, '')}".strip()
     if isinstance(config.editor, EditorConfig):
         shape = config.editor.shape
         yield (

@@ -3,6 +3,8 @@
 import random
 import sys
 from argparse import Namespace
+from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,15 +14,17 @@ from amsf.checkpoint.variants import VARIANTS
 from amsf.devices import choose_device
 from amsf.errors import AMSFError
 from amsf.evaluation.panel import Panel
-from amsf.files import write_whole
+from amsf.files import exclusive, write_whole
 from amsf.pairs.files import PairTable, read_pairs
-from amsf.progress import TerminalReport
+from amsf.progress import Report, TerminalReport
 from amsf.studies.catalogue import run_study
 from amsf.studies.material import from_labelled
 from amsf.studies.study import Row, store
 from amsf.studies.subject import Subject
 from amsf.training.card import model_card
 from amsf.training.corpus import Corpus, as_texts, corpus_of_pairs, read_corpus
+from amsf.training.forecast import Forecast, planned_work
+from amsf.training.logbook import Logbook
 from amsf.training.pipeline import check_output, close, train
 from amsf.training.presets import PRESETS
 from amsf.training.settings import Settings, with_changes
@@ -28,14 +32,22 @@ from amsf.training.team import Team
 from amsf.transfer.engine import Engine
 
 _STUDIED_A_STYLE = 250
+_GATE_LORA_RANK = 8
 
 
 def run(arguments: Namespace) -> None:
     if not arguments.data and not arguments.pairs:
         raise AMSFError("There is nothing to train on. Name a corpus folder or a table, or give --pairs.")
     settings, folder = _settings(arguments), arguments.output
-    check_output(folder, arguments.resume)
     team = Team(choose_device(arguments.device))
+    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+    with exclusive(folder, f"Another process is training {folder}.") if team.leads else nullcontext():
+        check_output(folder, arguments.resume)
+        _train(arguments, settings, team)
+
+
+def _train(arguments: Namespace, settings: Settings, team: Team) -> None:
+    folder = arguments.output
     table = read_pairs(arguments.pairs) if arguments.pairs else None
     corpus, settings = _corpus(arguments, table, settings)
     if team.leads:
@@ -46,9 +58,19 @@ def run(arguments: Namespace) -> None:
             _warn(
                 f"{unaligned:,} rows of {table.name} are left out: text and rewrite have unequal numbers of sentences."
             )
-    config, corpus = train(corpus, folder, settings, team, TerminalReport(), _warn, table)
+    scored = sum(min(len(sentences), _STUDIED_A_STYLE) for sentences in corpus.dev)
+    work = planned_work(settings, sum(map(len, corpus.train)), len(table.rows) if table else None, scored)
+    terminal = TerminalReport()
+    logbook = Logbook(folder, terminal, Forecast(work))
+    config, corpus = train(corpus, folder, settings, team, logbook, _warn, table)
+
+    def report_scoring(study: str, done: int, total: int, losses: Mapping[str, float]) -> None:
+        logbook.note_position("scoring", done, total)
+        terminal(study, done, total, losses)
+
     if team.leads:
-        scores = describe(folder, config, corpus, str(team.device))
+        logbook.note_position("scoring")
+        scores = describe(folder, config, corpus, str(team.device), report_scoring)
         close(folder)
         print(f"On dev: ACC {scores['accuracy']}, BLEU {scores['bleu']}, G-mean {scores['g_mean']}.")
         print(f"Saved {folder}. Try it: amsf app --model {folder}")
@@ -73,18 +95,18 @@ def _corpus(arguments: Namespace, table: PairTable | None, settings: Settings) -
     return corpus, replace(settings, only_target=settings.only_target or only_target)
 
 
-def describe(folder: Path, config: Config, corpus: Corpus, device: str) -> Row:
+def describe(folder: Path, config: Config, corpus: Corpus, device: str, report: Report) -> Row:
     """Stores the studies on dev and the card. Returns the default decoder's scores."""
     subject = Subject(Engine.load(folder, device))
     panel = Panel({style: as_texts(own) for style, own in zip(corpus.styles, corpus.train, strict=True)})
     samples = (random.Random(0).sample(own, min(len(own), _STUDIED_A_STYLE)) for own in corpus.dev)
     dev = from_labelled(subject.engine, dict(zip(corpus.styles, map(as_texts, samples), strict=True)), "dev", panel)
     _say("Scoring it on the dev sentences.")
-    alpha = run_study("alpha", subject, dev, TerminalReport())
+    alpha = run_study("alpha", subject, dev, report)
     store(alpha, folder)
     for name in config.training["settings"]["ablations"]:
         try:
-            store(run_study(name, subject, dev, TerminalReport()), folder)
+            store(run_study(name, subject, dev, report), folder)
         except AMSFError as error:  # the model is whole without it
             _warn(f"The {name} study could not be run on dev. {error}")
     scores = alpha.tables["systems"][0]
@@ -103,6 +125,11 @@ def _settings(arguments: Namespace) -> Settings:
         settings = with_changes(settings, arguments.config)
     if arguments.keep_meaning:
         settings = replace(settings, architecture=replace(settings.architecture, keeps_meaning=True))
+    gate = settings.architecture.gate
+    if gate.projection_size is None and not gate.tuning.tuned_layers:
+        # Eq. 1 as printed has no weights of its own, so the encoder is all that can learn.
+        gate = replace(gate, tuning=replace(gate.tuning, tuned_layers=gate.tuning.depth, lora_rank=_GATE_LORA_RANK))
+        settings = replace(settings, architecture=replace(settings.architecture, gate=gate))
     flags = {
         "seed": arguments.seed,
         "only_target": arguments.to,

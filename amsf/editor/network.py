@@ -20,6 +20,7 @@ from transformers import AutoModelForSeq2SeqLM
 
 from amsf.backbones.int8 import SAMPLE_TEXTS, int8_available, use_int8, with_update
 from amsf.backbones.pretrained import load_pretrained
+from amsf.cancelling import stop_if_cancelled
 from amsf.errors import AMSFError
 
 Pieces = Sequence[int]
@@ -126,6 +127,7 @@ class Editor(nn.Module):
 
         A sentence is written after `opening`. Given a cache, `written` holds only the pieces that it lacks.
         """
+        stop_if_cancelled()
         output = self.bart.decoder(
             inputs_embeds=self.bart.decoder.embed_tokens(written) + self.decoder_styles[encoded.targets, None],
             encoder_hidden_states=encoded.states,

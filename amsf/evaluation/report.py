@@ -38,6 +38,14 @@ class Report:
         return "\n".join([*lines, "", *footer, *self.notes])
 
 
+def check_judge_has_text(folder: Path, split: str) -> None:
+    if not has_training_texts(folder) and (split == "dev" or not any(folder.glob("dev.*.txt"))):
+        raise AMSFError(
+            f"The style judge learns from texts other than the {split} files, and {folder} has none. "
+            "Add two train.STYLE.txt files, or one labelled table."
+        )
+
+
 def evaluate(folder: Path, split: str, sources: Sources, systems: Mapping[str, Outputs]) -> Report:
     first = next(iter(sources))
     stems = sorted((folder / "references").glob(f"*.{first}.txt")) if split == "test" else []

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from amsf.errors import AMSFError
 from amsf.pairs.pair import Pair, sentence_pairs
+from amsf.tables.cells import cell_text
 from amsf.tables.columns import find_column
 from amsf.tables.corpus import label_of
-from amsf.tables.reading import cell_text, read_table
+from amsf.tables.reading import read_table
 
 _COLUMNS = ("text", "rewrite", "target")
 _UNNAMED_STYLE = "original"

@@ -20,6 +20,7 @@ from torch import Tensor, nn
 from amsf.backbones.bert import PAD, Backbone
 from amsf.backbones.int8 import with_update
 from amsf.backbones.layers import run_layers
+from amsf.cancelling import stop_if_cancelled
 from amsf.paper.architecture import Tuning
 
 
@@ -106,6 +107,7 @@ class Encoder(nn.Module):
         return self.bert.get_submodule("embeddings")(input_ids=ids)[ids != PAD]
 
     def _run(self, rows: Tensor, real: Tensor, numbers: range, needed: Tensor | None = None) -> Tensor:
+        stop_if_cancelled()
         family = self.backbone.family
         layers = [self.bert.get_submodule(f"{family.layers}.{number}") for number in numbers]
         return run_layers(layers, family, self.backbone.heads, rows, real.sum(1), needed)

@@ -1,11 +1,11 @@
 """Phase 4: each cloze model learns to fill the other style's sentences (Eq. 8-15).
 
-The ablated fillers learn in the same steps, from the same masks, so they differ by their losses alone.
+The ablated fillers learn from the same batches and the same masks, so they differ by their losses alone.
 Shapes: B sentences, T tokens, S masked slots in the batch, V words in the vocabulary, E embedding size.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
@@ -59,6 +59,27 @@ def train_styled(
     """Trains `networks.filler`, and returns a filler for each of `variants`."""
     cloze = networks.copy_of(networks.filler)
     ablated = {name: networks.copy_of(cloze) for name in variants}
+    others = {name: (ablated[name], variant) for name, variant in variants.items()}
+    if networks.architecture.filler.lora_rank is not None:  # adapters are small, and share most of a pass
+        _train_together(phase, networks, sentences, cloze, (networks.filler, settings), others)
+        return ablated
+    # Whole BERTs, with their gradients and moments, fit a GPU only one at a time.
+    _train_together(phase, networks, sentences, cloze, (networks.filler, settings), {})
+    for name, learner in others.items():
+        _train_together(replace(phase, name=name, twin_of=phase.name), networks, sentences, cloze, learner, {})
+    return ablated
+
+
+def _train_together(
+    phase: Phase,
+    networks: Networks,
+    sentences: Sequence[Sequence[Sentence]],
+    cloze: Filler,
+    first: tuple[Filler, StyledTraining],
+    others: Mapping[str, tuple[Filler, StyledTraining]],
+) -> None:
+    """The losses shown are those of `first`."""
+    shown, settings = first
     centre = networks.vocabulary.embeddings.mean(0)  # BERT's embeddings share a direction that would swamp cosines
     directions = functional.normalize(networks.vocabulary.embeddings - centre)
     frozen = _Frozen(networks.discriminator.word_embeddings(), centre.new_tensor(networks.leans), centre, directions)
@@ -71,21 +92,20 @@ def train_styled(
             if masks.any():
                 masked = _Masked(batch, masks, firsts, target, cloze.trunk(batch, masks))
                 anchor = masked.logits(cloze)
-                own = _losses(networks, frozen, masked, masked.logits(networks.filler), anchor, settings)
-                for name, filler in ablated.items():
-                    other = _losses(networks, frozen, masked, masked.logits(filler), anchor, variants[name])["loss"]
+                own = _losses(networks, frozen, masked, masked.logits(shown), anchor, settings)
+                for filler, variant in others.values():
+                    other = _losses(networks, frozen, masked, masked.logits(filler), anchor, variant)["loss"]
                     own["loss"] = own["loss"] + other - other.detach()  # its gradient, with the shown loss unchanged
                 total |= {name: total.get(name, 0) + value / len(batches) for name, value in own.items()}
         return total
 
-    weights = networks.own_weights(networks.filler.train())
-    for name, filler in ablated.items():
+    weights = networks.own_weights(shown.train())
+    for name, (filler, _) in others.items():
         weights |= {f"{name}/{part}": weight for part, weight in networks.own_weights(filler.train()).items()}
     networks.discriminator.train()  # cuDNN passes gradients through a GRU only in this mode
     steps = paired_batches(sentences, settings.schedule, phase.rng())
     phase.optimise(weights, steps, losses, settings.schedule.learning_rate)
     networks.eval()
-    return ablated
 
 
 def _losses(

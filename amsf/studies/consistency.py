@@ -11,6 +11,7 @@ from amsf.studies.fills import rewrites_by
 from amsf.studies.material import ANTONYMS_FILE, PAPER_ALPHA, Material, fills_of
 from amsf.studies.study import Row, Study, percent, verdict
 from amsf.studies.subject import Subject
+from amsf.text.tokens import spelling_key
 
 WITH, WITHOUT, PRINTED = "with", "without", "with, as printed"
 FILLERS = {WITH: None, WITHOUT: "filler-no-consistency", PRINTED: "filler-printed"}
@@ -76,7 +77,7 @@ def pair_counts(study: Study, first: Sequence[str] = (), search: str = "") -> li
     counts: dict[tuple[str, str], dict[str, int]] = {}
     totals: Counter[str] = Counter()
     for row in study.tables["pairs"]:
-        if row["source"].startswith(search.strip().lower()):
+        if row["source"].startswith(spelling_key(search.strip())):
             by_filler = counts.setdefault((row["source"], row["fill"]), dict.fromkeys(FILLERS, 0))
             by_filler[row["consistency_loss"]] = row["count"]
             totals[row["source"]] += row["count"]

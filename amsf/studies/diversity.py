@@ -19,7 +19,8 @@ from amsf.studies.study import Row, Study, percent, verdict
 from amsf.studies.subject import Subject
 
 LOOK_AT = "Compare the fillers from left to right: a heavier diversity loss should spread the fills over more words."
-_FEWEST_MAPPED = 6
+# UMAP spends a minute or more compiling, and has little to show for few words.
+FEWEST_FOR_UMAP = 200
 
 
 def run(subject: Subject, material: Material, report: Report) -> Study:
@@ -87,7 +88,7 @@ def _embeddings(subject: Subject, words: Sequence[str]) -> Tensor:
 def _map(words: Sequence[str], embeddings: Tensor) -> list[Row]:
     """One projection of every filler's words, so that their maps compare."""
     centred = embeddings - embeddings.mean(0)
-    if len(words) < _FEWEST_MAPPED:  # too few for UMAP's neighbours, so these get their principal components
+    if len(words) < FEWEST_FOR_UMAP:
         points = (centred @ torch.linalg.svd(centred).Vh[:2].T).tolist()
     else:
         with warnings.catch_warnings(action="ignore"):

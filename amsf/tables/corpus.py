@@ -6,19 +6,15 @@ from pathlib import Path
 from unicodedata import normalize
 
 from amsf.errors import AMSFError
+from amsf.tables.cells import cell_text, holds_text
 from amsf.tables.columns import find_column, name_key, propose_text_column
-from amsf.tables.opening import open_text
-from amsf.tables.reading import cell_text, is_table, read_table
+from amsf.tables.opening import read_lines
+from amsf.tables.reading import is_table, read_table
 from amsf.tables.table import Table
 
 Texts = dict[str, list[str]]  # by style; the styles are in alphabetical order
 
 _LABEL_NAMES = ("label", "style", "class", "sentiment", "category")
-
-
-def read_lines(path: Path) -> list[str]:
-    with open_text(path, newline=None) as file:
-        return [line.rstrip("\n") for line in file]
 
 
 def read_stem(stem: Path, styles: Sequence[str]) -> list[list[str]]:
@@ -73,11 +69,11 @@ def _labelled_rows(path: Path, column: str | None, label_column: str | None) -> 
     if not (label_column := label_column or label_column_of(table)):
         raise AMSFError(f"{path.name} has no column named 'label'. Name one with --label-column: {table.columns}.")
     labels = find_column(table, label_column)
-    texts = find_column(table, column) if column else propose_text_column(table, unless=labels)
+    texts = find_column(table, column) if column else propose_text_column(table, unless=[labels])
     found: Texts = {}
     for row in table.rows():
         label, text = label_of(cell_text(row[labels])), cell_text(row[texts]).strip()
-        if label and text:
+        if label and holds_text(row[texts]):
             found.setdefault(label, []).append(text)
     if len(found) != 2:
         counts = Counter({label: len(own) for label, own in found.items()}).most_common(8)

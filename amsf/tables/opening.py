@@ -1,8 +1,10 @@
 """Opens a user's file as text."""
 
+import codecs
 import gzip
 import io
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, cast
 
@@ -13,14 +15,21 @@ from amsf.errors import AMSFError
 MAX_BYTES = 500 * 2**20  # once unpacked
 
 
-def open_text(path: Path, encoding: str | None = None, newline: str | None = "") -> IO[str]:
-    file = io.TextIOWrapper(_open(path), _checked(encoding) or detect_encoding(path), newline=newline)
-    if file.read(1) != "\ufeff":
-        file.seek(0)
-    return file
+def read_lines(path: Path) -> list[str]:
+    return [line.rstrip("\r\n") for line in text_lines(path, checked_encoding(path))]
 
 
-def detect_encoding(path: Path) -> str:
+def text_lines(path: Path, encoding: str) -> Iterator[str]:
+    """With their line ends. `encoding` comes from `checked_encoding`."""
+    with io.TextIOWrapper(_open(path), encoding, errors="replace", newline="") as file:
+        for number, line in enumerate(file, 1):
+            if "\0" in line:
+                raise AMSFError(f"Line {number} of {path.name} is not text. Save the file as UTF-8.")
+            yield line.removeprefix("\ufeff") if number == 1 else line
+
+
+def checked_encoding(path: Path, named: str | None = None, replace_bad_bytes: bool = False) -> str:
+    """The named encoding, or else the file's own. The whole file is read, so that any damage is found now."""
     with _open(path) as file:
         try:
             content = file.read(MAX_BYTES + 1)
@@ -28,18 +37,26 @@ def detect_encoding(path: Path) -> str:
             raise AMSFError(f"{path.name} is cut off or damaged: {error}.") from error
     if len(content) > MAX_BYTES:
         raise AMSFError(f"{path.name} holds more than {MAX_BYTES // 2**20} MB, which is the limit. Split it.")
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None:
-        raise AMSFError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    return match.encoding
-
-
-def _checked(encoding: str | None) -> str | None:
+    encoding = named or _encoding_of(content)
     try:
-        b"a".decode(encoding or "utf-8", "ignore")
+        content.decode(encoding, "replace" if replace_bad_bytes else "strict")
+        return codecs.lookup(encoding).name
     except LookupError:
         raise AMSFError(f"There is no text encoding {encoding!r}. Examples: utf-8, cp1251, shift_jis.") from None
-    return encoding
+    except UnicodeDecodeError as error:
+        line = content[: error.start].decode(encoding, "replace").count("\n") + 1
+        raise AMSFError(
+            f"Line {line} of {path.name} has bytes that are not {encoding}. Name the file's encoding (--encoding), "
+            "or have such bytes replaced (--replace-bad-bytes)."
+        ) from error
+
+
+def _encoding_of(content: bytes) -> str:
+    # Windows-1252 can read nearly any bytes, so it is no candidate for UTF-8 with a few bad ones.
+    beyond_ascii = content.translate(None, bytes(range(128)))
+    mostly_utf8 = 2 * len(content.decode(errors="ignore").encode()) >= 2 * len(content) - len(beyond_ascii)
+    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", *["cp1252"] * (not mostly_utf8)], threshold=1.0).best()
+    return match.encoding.replace("_", "-") if match else "utf-8"
 
 
 def _open(path: Path) -> IO[bytes]:

@@ -1,25 +1,39 @@
-"""Writes a table in the format that its name asks for. No cell ever becomes a live formula."""
+"""Writes a table in the format that its name asks for. Unless raw CSV is asked for, no cell becomes a live formula."""
 
-import csv
 import io
 import json
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import regex
 
 from amsf.errors import AMSFError
-from amsf.tables.reading import FORMATS, cell_text, format_of
+from amsf.files import whole_file
+from amsf.tables.cells import cell_text
+from amsf.tables.reading import FORMATS, format_of
 from amsf.tables.table import ABSENT, Row
+from amsf.tables.workbook_writing import write_workbook
 
-# A little under Excel's 32,767, since a rewrite may be longer than its source.
-MAX_XLSX_CHARACTERS = 30_000
-
-_FORMULA_START = regex.compile(r"\s*[=+@-].|[\t\r]", regex.DOTALL)
+_FORMULA_START = regex.compile(r"\s*[=+@＝＋＠－-].|[\t\r]", regex.DOTALL)
 _SIGNED_NUMBER = regex.compile(r"\s*[+-]\p{Sc}?(?:\d[\d.,]*|\.\d+)(?:[eE][+-]?\d+)?\s?[%\p{Sc}]?\s*")
-_XML_FORBIDDEN = regex.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# A spreadsheet that expects another separator ignores our quotes, and starts a cell after each of these marks. There
+# a sign counts only before a call, a command or a sum, so that lists of "- item" stay as they are.
+_INNER_FORMULA = regex.compile(
+    r"""(?<=[,;\t\r\n]"?)(?=[=＝][^\r\n]|[+@＋＠－-](?:[^,;\t\r\n(|]{0,200}(?:\w\(|\|)|\d+[-+*/^]\d))"""
+)
+_NEEDS_QUOTES = regex.compile(r'[,;|\t"\r\n]')
+
+
+@dataclass(frozen=True)
+class CsvStyle:
+    separator: str | None = None  # None: a comma, or a tab for .tsv
+    raw: bool = False  # for programs: no `'` before what looks like a formula
+
+
+_FOR_SPREADSHEETS = CsvStyle()
 
 
 def check_writable(path: Path) -> None:
@@ -29,26 +43,30 @@ def check_writable(path: Path) -> None:
         raise AMSFError(f"Cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}.")
 
 
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Row], text_column: int) -> None:
-    """`path` appears only once it is whole. Plain text holds `text_column` alone, one row a line."""
-    partial = path.with_name(f".{path.name}.partial")
+def write_table(
+    path: Path, columns: Sequence[str], rows: Iterable[Row], text_column: int, style: CsvStyle = _FOR_SPREADSHEETS
+) -> int:
+    """Returns how many cells gained a `'`. Plain text holds `text_column` alone, one row a line."""
     kind = format_of(path)
-    try:
+    with whole_file(path) as partial:
         if kind == ".xlsx":
-            _write_workbook(partial, columns, rows)
-        else:
-            # Excel reads a CSV as UTF-8 only if it has a byte order mark.
-            encoding = "utf-8-sig" if kind in (".csv", ".tsv") else "utf-8"
-            with partial.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
-                _write_text(file, kind, columns, rows, text_column)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+            write_workbook(partial, columns, rows)
+            return 0
+        # Excel reads a CSV as UTF-8 only if it has a byte order mark.
+        encoding = "utf-8-sig" if kind in (".csv", ".tsv") and not style.raw else "utf-8"
+        with partial.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+            if kind == ".txt":
+                file.writelines(" ".join(cell_text(row[text_column]).splitlines()) + "\n" for row in rows)
+            elif kind == ".jsonl":
+                _write_json_lines(file, columns, rows)
+            else:
+                return _write_csv(file, columns, rows, style.separator or ("\t" if kind == ".tsv" else ","), style.raw)
+            return 0
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Row]) -> str:
     file = io.StringIO(newline="")
-    _write_text(file, ".csv", columns, rows, 0)
+    _write_csv(file, columns, rows, ",", raw=False)
     return f"\ufeff{file.getvalue()}"
 
 
@@ -61,40 +79,29 @@ def distinct_names(names: Iterable[str]) -> list[str]:
     return list(taken)
 
 
-def _write_text(file: IO[str], kind: str, columns: Sequence[str], rows: Iterable[Row], text_column: int) -> None:
-    if kind == ".txt":
-        file.writelines(" ".join(cell_text(row[text_column]).splitlines()) + "\n" for row in rows)
-    elif kind == ".jsonl":
-        keys = distinct_names(columns)
-        for row in rows:
-            record = {key: cell for key, cell in zip(keys, row, strict=True) if cell is not ABSENT}
-            file.write(json.dumps(record, ensure_ascii=False, default=cell_text) + "\n")
-    else:
-        writer = csv.writer(file, delimiter="\t" if kind == ".tsv" else ",")
-        writer.writerows([_inert(cell_text(cell)) for cell in row] for row in chain([list(columns)], rows))
+def _write_json_lines(file: IO[str], columns: Sequence[str], rows: Iterable[Row]) -> None:
+    keys = distinct_names(columns)
+    for row in rows:
+        record = {key: cell for key, cell in zip(keys, row, strict=True) if cell is not ABSENT}
+        file.write(json.dumps(record, ensure_ascii=False, default=cell_text) + "\n")
+
+
+def _write_csv(file: IO[str], columns: Sequence[str], rows: Iterable[Row], separator: str, raw: bool) -> int:
+    guarded = 0
+    for row in chain([list(columns)], rows):
+        texts = list(map(cell_text, row))
+        cells = texts if raw else list(map(_inert, texts))
+        guarded += sum(map(str.__ne__, texts, cells))
+        file.write(separator.join(_quoted(cell, separator) for cell in cells) + "\r\n")
+    return guarded
 
 
 def _inert(text: str) -> str:
+    text = _INNER_FORMULA.sub("'", text)
     return f"'{text}" if _FORMULA_START.match(text) and not _SIGNED_NUMBER.fullmatch(text) else text
 
 
-def _write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("amsf")
-
-    def stored(value: Any) -> Any:
-        if value is ABSENT or value == "":
-            return None
-        # Excel keeps 15 digits of a number, so a longer one, which is an id, must be text.
-        if not isinstance(value, str | dict | list) and not (isinstance(value, int) and abs(value) >= 10**15):
-            return value
-        cell = WriteOnlyCell(sheet, _XML_FORBIDDEN.sub(lambda match: f"_x{ord(match[0]):04X}_", cell_text(value)))
-        cell.data_type = "s"
-        return cell
-
-    for row in chain([list(columns)], rows):
-        sheet.append(list(map(stored, row)))
-    book.save(path)
+def _quoted(text: str, separator: str) -> str:
+    """The csv module would leave `a;b` bare between commas, and some locales split it. In a TSV, no locale does."""
+    needed = regex.search(r'[\t"\r\n]', text) if separator == "\t" else _NEEDS_QUOTES.search(text)
+    return '"{}"'.format(text.replace('"', '""')) if needed else text

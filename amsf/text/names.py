@@ -3,13 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import regex
+
 from amsf.text.tokens import Kind, Token
 
 TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "mt"})
 COMPANY_SUFFIXES = frozenset({"inc", "ltd", "llc", "corp", "co"})
 _VERBS = frozenset({"is", "was", "are", "were", "has", "had", "isn't", "wasn't"})
 # A lone capitalised word after one of these is stressed ("was Awful"), not named ("at Paradise").
-_BEFORE_EMPHASIS = _VERBS | {"it's", "a", "an", "so", "very", "really", "just", "not", "too", "i", "we"}
+_BEFORE_EMPHASIS = regex.compile(
+    r"(?:is|was|are|were)(?:n't)?|has|had|be|been|it's|an?|i|we"
+    r"|(?:look|smell|sound|seem|stay|remain)(?:s|ed)?|taste[sd]?|feels?|felt|smelt|gets?|got|bec[ao]mes?"
+    r"|so|very|just|not|too|quite|pretty|super|rather|always|never|\w{3,}ly"
+)
 _HEADLINE_SHARE = 0.75
 
 
@@ -51,4 +57,4 @@ def _is_name(sentence: Sequence[Token], index: int, headline: bool) -> bool:
     if before is None or not (before.is_word or before.key in {".", "&"}):
         # At the start of a clause: "Happy Dragon was closed", but not "Great Mexican food".
         return not alone and end < len(sentence) and sentence[end].key in _VERBS
-    return not (alone and before.key in _BEFORE_EMPHASIS)
+    return not (alone and _BEFORE_EMPHASIS.fullmatch(before.key))

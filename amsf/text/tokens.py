@@ -52,7 +52,8 @@ _TOKEN = regex.compile(
       | [\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+
       | (?:[\w-]{1,63}\.){1,5}
         (?: (?-i:com|org|net|edu|gov|io|co|uk|de|fr|ca|au|info|biz|app|dev|html?|pdf|jpe?g|png|txt)\b
-          | [a-z]{2,12}(?=/[\w?\#]) )
+          | [a-z]{2}(?=/[\w?\#])
+          | [a-z]{3,12}(?=/[a-z]{0,40}(?:[\d\#=_]|[-/?]\w)) )  # but not "terrible.service/staff"
         (?:/(?:[^\s<>"]*[^\s<>".,;:!?)\]'’”])?)?
       | [@\#]\w+
       | </?[a-z][a-z0-9]*(?:\s[^<>=\n]{0,40}=[^<>\n]{0,300})?\s?/?>

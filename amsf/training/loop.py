@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import torch
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import Tensor
 
 from amsf.checkpoint.weights import load_weights, save_weights
@@ -27,6 +27,8 @@ Step = TypeVar("Step", bound=Sequence)
 Losses = dict[str, Tensor]  # "loss" is minimised; the rest is only shown
 
 SAVE_EVERY_SECONDS = 30.0
+# A snapshot holds each weight and its two moments. Past this many weights (120 MB), saves are spaced in proportion.
+_WEIGHTS_AN_INTERVAL = 10_000_000
 _WARMUP_STEPS = 20
 
 
@@ -39,9 +41,10 @@ class Phase:
     report: Report
     team: Team
     targets: tuple[int, ...]  # the styles that the model learns to write
+    twin_of: str = ""  # a phase whose batches and random draws this one repeats
 
     def rng(self, purpose: str = "") -> random.Random:
-        return random.Random(f"{self.seed} {self.name} {purpose}")
+        return random.Random(f"{self.seed} {self.twin_of or self.name} {purpose}")
 
     def optimise(
         self,
@@ -87,9 +90,10 @@ class Phase:
         networks: dict[str, list[Tensor]] = {}
         for name, weight in weights.items():
             networks.setdefault(name.rpartition("/")[0], []).append(weight)
-        saved_at = time.monotonic()
+        size = sum(weight.numel() for weight in weights.values())
+        interval, saved_at = SAVE_EVERY_SECONDS * max(1, size / _WEIGHTS_AN_INTERVAL), time.monotonic()
         for index in range(first, len(steps)):
-            torch.manual_seed(zlib.crc32(f"{self.seed} {self.name} {index}".encode()) + self.team.rank)
+            torch.manual_seed(zlib.crc32(f"{self.seed} {self.twin_of or self.name} {index}".encode()) + self.team.rank)
             optimizer.param_groups[0]["lr"] = peak_rate * min(1, (index + 1) / warmup) * (1 - index / len(steps))
             with mixed_precision(self.device, training=True):
                 values = losses(self.team.share(steps[index]))
@@ -104,7 +108,7 @@ class Phase:
                     torch.nn.utils.clip_grad_norm_(own, 5.0)
                 scaler.step(optimizer)
                 scaler.update()
-            if self.team.leads and time.monotonic() - saved_at >= SAVE_EVERY_SECONDS:
+            if self.team.leads and time.monotonic() - saved_at >= interval:
                 self._save(weights, optimizer, index + 1)
                 saved_at = time.monotonic()
             self.report(self.name, index + 1, len(steps), {name: value.item() for name, value in values.items()})
@@ -117,7 +121,7 @@ class Phase:
         write_whole(self._snapshot, save({key: value.detach().cpu().contiguous() for key, value in state.items()}))
 
     def _restore(self, weights: Mapping[str, Tensor], optimizer: torch.optim.Optimizer) -> int:
-        state = load_file(self._snapshot)
+        state = load(self._snapshot.read_bytes())  # Windows cannot replace a file that is mapped into memory
         moments = {}
         for index, weight in enumerate(weights.values()):
             weight.data.copy_(state[f"{index}.weight"])

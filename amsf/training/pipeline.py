@@ -26,7 +26,6 @@ from amsf.paper.train_discriminator import discriminator_accuracy, train_discrim
 from amsf.paper.train_gate import train_gate
 from amsf.paper.train_styled import train_styled
 from amsf.paper.vocabulary import frequent_words
-from amsf.progress import Report
 from amsf.text.sentences import Sentence
 from amsf.training.ablations import filler_variants, train_maskers
 from amsf.training.corpus import Corpus, as_texts
@@ -63,7 +62,7 @@ def train(
     folder: Path,
     settings: Settings,
     team: Team,
-    report: Report,
+    logbook: Logbook,
     warn: Callable[[str], None],
     table: PairTable | None = None,
 ) -> tuple[Config, Corpus]:
@@ -79,9 +78,10 @@ def train(
     load_editor_backbone(settings.editor_shape, device)
     parent = load_parent(settings, device)
     _claim(progress, corpus, table, settings, team)
-    logbook = Logbook(folder, report)
 
     def phase(name: str) -> Phase:
+        if team.leads:
+            logbook.note_position(name)
         targets = (corpus.styles.index(only_target),) if only_target else (0, 1)
         return Phase(name, settings.seed, progress, device, logbook if team.leads else lambda *_: None, team, targets)
 

@@ -29,6 +29,11 @@ def masked_words(plans: Sequence[Plan], alpha: float) -> tuple[Word, ...]:
     return tuple(words)
 
 
+def skipped(text: str, reason: str) -> Result:
+    """For a row or a value that is never shown to the model."""
+    return Result(text, text, "", Status.SKIPPED, reason, 0.0, 0.5, 0.5, ())
+
+
 def assemble(
     reading: Reading,
     plans: Sequence[Plan],

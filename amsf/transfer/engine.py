@@ -10,7 +10,7 @@ import torch
 from amsf.checkpoint.config import read_config
 from amsf.checkpoint.format1_editor import Tagger
 from amsf.checkpoint.storage import Origin, load_editor, load_networks, locate, weights_hash
-from amsf.devices import choose_device, mixed_precision
+from amsf.devices import choose_device, mixed_precision, one_thread_if_needed
 from amsf.editor.decoder import EditorDecoder
 from amsf.paper import decoder as paper_decoder
 from amsf.paper.encoder import merge_adapters
@@ -57,10 +57,11 @@ class Engine:
     def load(cls, name: str | os.PathLike[str], device: str | None = None) -> "Engine":
         folder = locate(name).resolve()
         config = read_config(folder)
-        networks = load_networks(folder, config, choose_device(device))
-        merge_adapters(networks)
-        styles = Styles(config.styles, config.only_target)
-        return cls(networks, load_editor(folder, config, networks), styles, Origin(folder, weights_hash(folder)))
+        with one_thread_if_needed(chosen := choose_device(device)):
+            networks = load_networks(folder, config, chosen)
+            merge_adapters(networks)
+            editor = load_editor(folder, config, networks)
+        return cls(networks, editor, Styles(config.styles, config.only_target), Origin(folder, weights_hash(folder)))
 
     def transfer(self, texts: Sequence[str], options: Options) -> list[Result]:
         """Texts that repeat are done once."""
@@ -109,5 +110,6 @@ class Engine:
 
     @contextmanager
     def _inference(self) -> Iterator[None]:
-        with torch.inference_mode(), mixed_precision(self.networks.device, training=False):
+        device = self.networks.device
+        with one_thread_if_needed(device), torch.inference_mode(), mixed_precision(device, training=False):
             yield

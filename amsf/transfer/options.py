@@ -41,7 +41,7 @@ class Styles:
 def check_options(
     styles: Styles, to: str | None, alpha: float | str, decoder: str, keep: Iterable[str], top_k: int
 ) -> Options:
-    if decoder not in (*DECODERS, *DECODER_ALIASES):
+    if not isinstance(decoder, str) or decoder not in (*DECODERS, *DECODER_ALIASES):
         raise AMSFError(f"There is no decoder {decoder!r}. Use {' or '.join(map(repr, DECODERS))}.")
     if not isinstance(top_k, Integral) or top_k < 0:
         raise AMSFError(f"top_k must be a whole number, 0 or more, not {top_k!r}.")
@@ -49,7 +49,7 @@ def check_options(
 
 
 def style_index(styles: tuple[str, str], name: str) -> int:
-    if name in styles:
+    if isinstance(name, str) and name in styles:
         return styles.index(name)
     for index, style in enumerate(styles):
         if style.casefold() == str(name).strip().casefold():
@@ -69,7 +69,7 @@ def check_overrides(overrides: Mapping[int, str | None] | None, word_count: int)
 
 
 def _alpha(alpha: float | str) -> float | None:
-    if alpha == "auto":
+    if isinstance(alpha, str) and alpha == "auto":
         return None
     if isinstance(alpha, bool) or not isinstance(alpha, Real) or not 0 <= float(alpha) <= 1:
         raise AMSFError(f"alpha must be a number from 0 to 1, or 'auto', not {alpha!r}.")

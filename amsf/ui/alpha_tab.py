@@ -12,7 +12,7 @@ from amsf.studies.study import Row, Study
 from amsf.ui import study_html
 from amsf.ui.shelf import Shelf
 from amsf.ui.study_frame import Frame
-from amsf.ui.wiring import plot
+from amsf.ui.wiring import alpha_slider, plot
 
 
 def build(shelf: Shelf) -> gr.Dropdown:
@@ -22,9 +22,7 @@ def build(shelf: Shelf) -> gr.Dropdown:
             with gr.Column(scale=3, min_width=320, elem_classes="frame"):
                 curve = plot()
             with gr.Column(scale=2, min_width=300):
-                alpha = gr.Slider(
-                    ALPHAS[0], ALPHAS[-1], PAPER_ALPHA, step=ALPHAS[0], label="α", buttons=[], elem_id="marker"
-                )
+                alpha = alpha_slider(ALPHAS[0], ALPHAS[-1], PAPER_ALPHA, step=ALPHAS[0], label="α", elem_id="marker")
                 samples = gr.HTML(padding=False, elem_id="alpha-samples")
         with gr.Column(elem_classes="frame"):
             scores, shares = plot(panels=True), plot()
@@ -33,8 +31,8 @@ def build(shelf: Shelf) -> gr.Dropdown:
     return frame.model
 
 
-def _draw(study: Study, quoted: Sequence[Row], chosen: float | None) -> tuple[Any, ...]:
-    alpha = min(ALPHAS, key=lambda own: abs(own - (chosen or 0)))
+def _draw(study: Study, quoted: Sequence[Row], chosen: float) -> tuple[Any, ...]:
+    alpha = min(ALPHAS, key=lambda own: abs(own - chosen))
     samples = sorted((row for row in study.tables["samples"] if row["alpha"] == alpha), key=lambda row: row["source"])
     rewrites = study_html.labelled_rows(
         [(r["decoder"], study_html.changes(r["source"], r["rewrite"])) for r in samples]

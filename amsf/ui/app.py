@@ -10,7 +10,9 @@ from typing import Any
 
 import gradio as gr
 
+from amsf.devices import choose_device
 from amsf.ui import alpha_tab, batch_tab, consistency_tab, diversity_tab, masks_tab, train_tab, transfer_tab
+from amsf.ui.batch_route import add_route
 from amsf.ui.borrowed_gpu import Decorator, batch_engines
 from amsf.ui.shelf import Shelf
 from amsf.ui.trainer import Trainer
@@ -24,6 +26,14 @@ _MAX_QUEUED = 256
 # Uploads and downloads are looked at this often, and deleted at this age; in seconds.
 _CLEANING = (600, 3600)
 _M_ARENA_MAX = -8  # glibc's malloc.h
+
+
+class _Blocks(gr.Blocks):
+    """A program that posts a route's values by position gets the defaults of those that were added since."""
+
+    async def preprocess_data(self, block_fn: Any, inputs: list[Any], *others: Any, **named: Any) -> Any:
+        defaults = [getattr(block, "value", None) for block in block_fn.inputs[len(inputs) :]]
+        return await super().preprocess_data(block_fn, [*inputs, *defaults], *others, **named)
 
 
 def serve(
@@ -43,7 +53,9 @@ def serve(
     if platform.libc_ver()[0] == "glibc":
         # Requests run on any of many threads, and each thread's own heap would keep the peak of a whole batch.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-    app = _build(Shelf(models, device), Trainer(device) if train else None, on_gpu)
+    # Two threads on MPS abort the process, and the app has many. Training has a process of its own.
+    threaded_device = "cpu" if choose_device(device).type == "mps" else device
+    app = _build(Shelf(models, threaded_device), Trainer(device) if train else None, on_gpu)
     app.launch(**_look() | {"inbrowser": not public, "max_file_size": "20mb" if public else "200mb"} | options)
     return app
 
@@ -60,12 +72,14 @@ def is_public(host: str | None, share: bool) -> bool:
 
 def _build(shelf: Shelf, trainer: Trainer | None, on_gpu: Decorator | None) -> gr.Blocks:
     pickers: dict[gr.Tab, gr.Dropdown] = {}
-    with gr.Blocks(title="AMSF", analytics_enabled=False, delete_cache=_CLEANING) as app:
+    with _Blocks(title="AMSF", analytics_enabled=False, delete_cache=_CLEANING) as app:
         gr.HTML(_HEADER, padding=False)
         with gr.Tab("Transfer") as tab:
-            pickers[tab] = transfer_tab.build(shelf)
+            pickers[tab] = transfer_tab.build(shelf, app.load)
         with gr.Tab("Batch") as tab:
-            pickers[tab] = batch_tab.build(shelf, batch_engines(shelf, on_gpu))
+            engines = batch_engines(shelf, on_gpu)
+            pickers[tab] = batch_tab.build(shelf, engines, app.load)
+            add_route(engines, shelf.names[0])
         for title, module in _STUDY_TABS.items():
             with gr.Tab(title) as tab:
                 pickers[tab] = module.build(shelf)

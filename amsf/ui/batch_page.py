@@ -1,7 +1,7 @@
 """What the Batch tab shows. Knows nothing of Gradio; every piece of a user's file passes through `escape`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from html import escape
 from itertools import islice
@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from amsf.batch.job import Job
 from amsf.plots import ACCENT, ORANGE, SLATE, figure
 from amsf.results import Result, Status
-from amsf.tables.reading import cell_text
+from amsf.tables.cells import cell_text
 from amsf.tables.table import Table
 from amsf.ui.transfer_html import edits, status_badge
 
@@ -28,7 +28,7 @@ class Samples:
         self._rows: list[tuple[Status, str]] = []
         self._seen: Counter[Status] = Counter()
 
-    def add(self, results: Sequence[Result]) -> None:
+    def add(self, results: Iterable[Result]) -> None:
         for result in results:
             self._seen[result.status] += 1
             if self._seen[result.status] <= SHOWN_ROWS:
@@ -59,7 +59,10 @@ def invitation() -> str:
 JSON Lines or text file. You get the same table back, with each row’s rewrite, status and edits added.</p></section>"""
 
 
-def preview(table: Table, column: int, hint: str = "The shaded column is the one to rewrite.") -> str:
+def preview(tables: Sequence[Table], column: int, hint: str = "The shaded column is the one to rewrite.") -> str:
+    """The first table's first rows, and how each table was read."""
+    table = tables[0]
+    layouts = "".join(f'<p class="hint layout">Read as: {escape(str(each.layout))}.</p>' for each in tables)
     shown = sorted({*range(min(len(table.columns), _PREVIEW_COLUMNS)), column})
 
     def cells(tag: str, row: Sequence[object]) -> str:
@@ -73,13 +76,14 @@ def preview(table: Table, column: int, hint: str = "The shaded column is the one
     return f"""<section class="card"><div class="bar"><h2>{escape(table.name)}</h2>
 <span class="hint">The first rows. {hint}</span></div>
 <div class="scroll"><table class="sheet">
-<thead><tr>{cells("th", table.columns)}</tr></thead><tbody>{body}</tbody></table></div></section>"""
+<thead><tr>{cells("th", table.columns)}</tr></thead><tbody>{body}</tbody></table></div>{layouts}</section>"""
 
 
-def progress(job: Job, seconds: float, ending: str = "") -> str:
+def progress(job: Job, seconds: float, ending: str, notes: Sequence[str]) -> str:
     left = timedelta(seconds=round(seconds / job.done * (job.total - job.done))) if job.done else None
     note = ending or (f"{left} left" if left is not None else "starting")
-    return meter(f"{job.done:,} of {job.total:,} rows", note, job.done / job.total)
+    bar = meter(f"{job.done:,} of {job.total:,} rows", note, job.done / job.total)
+    return bar + "".join(f'<p class="hint layout">{escape(text)}</p>' for text in notes)
 
 
 def meter(title: str, note: str, share: float) -> str:

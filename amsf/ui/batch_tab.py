@@ -1,51 +1,37 @@
-"""The Batch tab's controls and the `/batch` route, wired to `amsf.batch`."""
+"""The Batch tab's controls, wired to `batch_runs`."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from html import escape
+from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import gradio as gr
 
-from amsf.batch.job import Job, Request
+from amsf.batch.request import Request
 from amsf.errors import AMSFError
 from amsf.results import Status
 from amsf.tables.columns import find_column, propose_text_column
-from amsf.tables.reading import FORMATS, format_of, read_table
+from amsf.tables.reading import FORMATS, read_tables
+from amsf.tables.table import ReadOptions
 from amsf.transfer.engine import Engine
 from amsf.ui import batch_page
-from amsf.ui.batch_page import ALL, Samples
+from amsf.ui.batch_page import ALL
+from amsf.ui.batch_runs import BatchRun, BatchRuns, output_name
 from amsf.ui.shelf import Shelf
+from amsf.ui.table_input import ReadingControls
 from amsf.ui.transfer_page import OPPOSITE
-from amsf.ui.wiring import ONE_AT_A_TIME, PRIVATE
-
-Engines = Callable[[str], Engine]  # by the model's name
+from amsf.ui.wiring import PRIVATE
 
 _FROM_COLUMN = OPPOSITE * 2
-_SAME_FORMAT = "as uploaded"
-_REDRAW_SECONDS = 1.0
+_POLL_SECONDS = 1.0
+# One at a time, so that a late reply about a job never lands on a later one.
+_IN_ORDER: dict[str, Any] = PRIVATE | {"concurrency_id": "batch page", "concurrency_limit": 1}
 
 
-@dataclass
-class Visit:
-    """What one visitor's tab holds between events."""
-
-    samples: Samples = field(default_factory=Samples)
-    shown: str = ALL
-    cancelled: bool = False
-
-
-def build(shelf: Shelf, engines: Engines) -> gr.Dropdown:
+def build(shelf: Shelf, engines: Callable[[str], Engine], page_load: Any) -> gr.Dropdown:
     def targets(name: str) -> list[tuple[str, str]]:
-        return [
-            ("the opposite", OPPOSITE),
-            *((s, s) for s in shelf.styles[name].targets),
-            ("as a column says", _FROM_COLUMN),
-        ]
+        styles = ((style, style) for style in shelf.styles[name].targets)
+        return [("the opposite", OPPOSITE), *styles, ("as a column says", _FROM_COLUMN)]
 
     with gr.Row():
         with gr.Column(scale=2, min_width=300):
@@ -56,11 +42,12 @@ def build(shelf: Shelf, engines: Engines) -> gr.Dropdown:
                     model = gr.Dropdown(shelf.names, label="Batch model", min_width=120, filterable=False)
                 to = gr.Radio(targets(shelf.names[0]), value=OPPOSITE, label="Rewrite each row as")
                 to_column = gr.Dropdown([], label="Target column", visible=False, interactive=True)
+            reading = ReadingControls()
             with gr.Accordion("More options", open=False):
-                kind = gr.Dropdown([_SAME_FORMAT, *FORMATS], label="Download as", filterable=False)
+                kind = gr.Dropdown([("as uploaded", OPPOSITE), *FORMATS], label="Download as", filterable=False)
+                raw = gr.Checkbox(label="Raw CSV", info="For programs: nothing guards against formulas")
                 decoder = gr.Dropdown(["editor", "paper"], label="Batch decoder", filterable=False)
                 alpha = gr.Dropdown(["auto", 0.1, 0.2, 0.3, 0.4, 0.5], label="Batch α", filterable=False)
-                encoding = gr.Textbox("", label="Encoding", placeholder="detected; or name one, such as cp1251")
             with gr.Row():
                 start = gr.Button("Rewrite the table", variant="primary", scale=2, min_width=160, elem_id="start")
                 cancel = gr.Button("Cancel", interactive=False, min_width=90, elem_id="cancel")
@@ -72,135 +59,120 @@ def build(shelf: Shelf, engines: Engines) -> gr.Dropdown:
     with gr.Column(elem_classes="frame", visible=False) as results:
         shown = gr.Radio([ALL, *map(str, Status)], value=ALL, label="Show rows", container=False, elem_id="shown")
         rows = gr.HTML(padding=False, elem_id="rows")
-    visit = gr.State(Visit())
+    # The secret only lets a restarted app read the browser's storage; the token itself is random.
+    token = gr.BrowserState("", storage_key="amsf-batch", secret="amsf")
+    proposed = gr.State(None)
+    timer = gr.Timer(_POLL_SECONDS, active=False)
+    runs = BatchRuns()
 
-    def look(path: str | None, encoding: str, chosen: str | None = None) -> tuple[Any, ...]:
+    def look(path: str | None, options: ReadOptions, chosen: str | None = None) -> dict[Any, Any]:
+        names, best = [], None
         try:
+            html = batch_page.invitation()
             if path:
-                table = read_table(Path(path), encoding=encoding.strip() or None)
-                index = find_column(table, chosen) if chosen else propose_text_column(table)
-                choices = gr.Dropdown(table.columns, value=table.columns[index])
-                return (
-                    batch_page.preview(table, index),
-                    choices,
-                    gr.skip() if chosen else gr.Dropdown(table.columns, value=None),
-                )
-            shown = batch_page.invitation()
+                tables = read_tables(Path(path), chosen, options)
+                index = find_column(tables[0], chosen) if chosen else propose_text_column(tables[0])
+                names, best, html = tables[0].columns, tables[0].columns[index], batch_page.preview(tables, index)
         except AMSFError as error:
-            shown = batch_page.message(str(error))
-        return shown, *(gr.skip() if chosen else gr.Dropdown([], value=None) for _ in range(2))
+            html = batch_page.message(str(error))
+        lists = {column: gr.Dropdown(names, value=best), to_column: gr.Dropdown(names, value=None), proposed: best}
+        return {preview: html} | ({} if chosen else lists)
 
-    def run(
-        own: Visit, path: str | None, name: str | None, target: str, target_column: str | None, *rest: Any
-    ) -> Iterator[dict[Any, Any]]:
-        own.samples, own.cancelled = Samples(), False
-        hidden = {part: gr.update(visible=False) for part in (chart, download, results)}
+    def uploaded(path: str | None) -> dict[Any, Any]:
+        return reading.reset(path) | look(path, ReadOptions())
+
+    def read_again(given: dict[Any, Any]) -> dict[Any, Any]:
+        return look(given[upload], reading.options(given))
+
+    def choose_column(given: dict[Any, Any]) -> dict[Any, Any]:
+        return {preview: look(given[upload], reading.options(given), named_column(given))[preview]}
+
+    def named_column(given: dict[Any, Any]) -> str | None:
+        """The proposed one needs no name, which a column may lack, or share with another."""
+        return None if given[column] == given[proposed] else given[column]
+
+    def draw(key: str, status: str) -> dict[Any, Any]:
+        run = runs.find(key)
+        busy = bool(run and run.task.ended_at is None)  # first, so that what follows is no older
+        job = run.job if run and not run.task.error else None
+        return {
+            progress: _progress(run) if run else "",
+            chart: gr.Plot(job and batch_page.status_chart(job.statuses), visible=bool(job)),
+            results: gr.Column(visible=bool(job)),
+            rows: run.samples.html(status) if run and job else "",
+            download: gr.DownloadButton(value=str(run.output), visible=True)
+            if run and run.notes is not None
+            else gr.DownloadButton(value=None, visible=False),
+            start: gr.Button(interactive=not busy),
+            cancel: gr.Button(interactive=busy),
+            timer: gr.Timer(active=busy),
+        }
+
+    def clear_ended(key: str, status: str) -> dict[Any, Any]:
+        if (run := runs.find(key)) and run.task.ended_at:
+            runs.forget(key)
+        return draw(key, status)
+
+    def begin(given: dict[Any, Any]) -> dict[Any, Any]:
+        cleared, from_column = clear_ended(given[token], given[shown]), given[to] == _FROM_COLUMN
+        if runs.find(given[token]):  # started in another window
+            return cleared
         try:
-            if not path or (target == _FROM_COLUMN and target_column is None):
-                raise AMSFError("Choose the column that holds each row's target." if path else "Upload a table first.")
-            style, style_column = (None, target_column) if target == _FROM_COLUMN else (target.strip() or None, None)
-            # A lone column may be a text file's lines, which have no header to find a name in.
-            name = name if len(read_table(Path(path), encoding=rest[-1].strip() or None).columns) > 1 else None
-            with _job(engines, path, name, style, style_column, *rest) as (job, output):
-                started = drawn = time.monotonic()
+            if not given[upload]:
+                raise AMSFError("Upload a table first.")
+            if from_column and given[to_column] is None:
+                raise AMSFError("Choose the column that holds each row's target.")
+            source = Path(given[upload])
+            request = Request(
+                source,
+                output_name(source, given[kind].strip()),
+                named_column(given),
+                given[to].strip() or None,
+                given[to_column] if from_column else None,
+                given[alpha],
+                given[decoder],
+                reading.options(given),
+                keep_separator=True,
+                raw=given[raw],
+            )
+            target = next(label for label, value in targets(given[model]) if value == given[to])
+            description = f"{source.name} · {given[model]} · {target} · {request.decoder} decoder · α {request.alpha}"
+            key = runs.add(BatchRun(lambda: engines(given[model]), request, description))
+        except (AMSFError, OSError) as error:
+            return cleared | {progress: batch_page.message(str(error))}
+        return {token: key} | draw(key, given[shown])
 
-                def state(ending: str = "") -> dict[Any, Any]:
-                    return {
-                        progress: batch_page.progress(job, time.monotonic() - started, ending),
-                        chart: gr.Plot(batch_page.status_chart(job.statuses), visible=True),
-                        results: gr.Column(visible=True),
-                        rows: own.samples.html(own.shown),
-                    }
+    def stop(key: str, status: str) -> dict[Any, Any]:
+        if run := runs.find(key):
+            run.task.cancel()
+        return draw(key, status)
 
-                yield hidden | {progress: batch_page.progress(job, 0), cancel: gr.Button(interactive=True)}
-                for chunk in job.run():
-                    own.samples.add(chunk)
-                    if own.cancelled:
-                        break
-                    if time.monotonic() - drawn >= _REDRAW_SECONDS:
-                        drawn = time.monotonic()
-                        yield state()
-                last = state("finished" if job.done == job.total else "cancelled: the rest are marked skipped")
-                job.finish()
-                yield last | {
-                    download: gr.DownloadButton(value=output, visible=True),
-                    cancel: gr.Button(interactive=False),
-                }
-        except AMSFError as error:
-            yield hidden | {progress: batch_page.message(str(error)), cancel: gr.Button(interactive=False)}
-
-    def stop(own: Visit) -> None:
-        own.cancelled = True
-
-    def show(own: Visit, status: str) -> str:
-        own.shown = status
-        return own.samples.html(status)
-
-    gr.on([upload.change, encoding.submit], look, [upload, encoding], [preview, column, to_column], **PRIVATE)
-    column.input(look, [upload, encoding, column], [preview, column, to_column], **PRIVATE)
-    model.input(lambda name: gr.Radio(targets(name), value=OPPOSITE), model, to, **PRIVATE)
+    table = {upload, column, proposed, *reading.components}
+    looked = [preview, column, to_column, proposed]
+    upload.change(uploaded, upload, [*looked, *reading.components], **PRIVATE)
+    gr.on(reading.changes, read_again, table, looked, trigger_mode="always_last", **PRIVATE)
+    column.change(choose_column, table, looked, trigger_mode="always_last", **PRIVATE)
+    model.change(lambda name: gr.Radio(targets(name), value=OPPOSITE), model, to, **PRIVATE)
     to.change(lambda target: gr.Dropdown(visible=target == _FROM_COLUMN), to, to_column, **PRIVATE)
-    settings = [visit, upload, column, to, to_column, alpha, decoder, model, kind, encoding]
-    start.click(run, settings, [progress, chart, download, results, rows, cancel], **PRIVATE, **ONE_AT_A_TIME)
-    cancel.click(stop, visit, **PRIVATE)
-    shown.input(show, [visit, shown], rows, **PRIVATE)
-    _add_route(engines, shelf.names[0])
+
+    drawn = [progress, chart, results, rows, download, start, cancel, timer]
+    settings = table | {token, shown, to, to_column, alpha, decoder, model, kind, raw}
+    start.click(begin, settings, [token, *drawn], **_IN_ORDER)
+    cancel.click(stop, [token, shown], drawn, **_IN_ORDER)
+    upload.change(clear_ended, [token, shown], drawn, **_IN_ORDER)
+    gr.on([page_load, timer.tick, shown.input], draw, [token, shown], drawn, trigger_mode="always_last", **_IN_ORDER)
     return model
 
 
-def _add_route(engines: Engines, first_model: str) -> None:
-    def batch(
-        file: str,
-        column: str,
-        to: str,
-        to_column: str,
-        alpha: str,
-        decoder: str,
-        model: str,
-        format: str,
-        encoding: str,
-    ) -> Iterator[str]:
-        """Rewrites a column of a table, and returns the table with the amsf_* columns added."""
-        try:
-            if not file:
-                raise AMSFError("Send a file.")
-            number = float(alpha) if alpha.replace(".", "", 1).isdecimal() else alpha
-            with _job(engines, file, column, to, to_column, number, decoder, model, format, encoding) as (job, output):
-                for _ in job.run():
-                    pass
-                job.finish()
-                yield output
-        except AMSFError as error:
-            raise gr.Error(escape(str(error), quote=False), print_exception=False) from error
-
-    defaults = ("", "", "", "auto", "editor", first_model, "", "")
-    inputs = [gr.File(visible=False), *(gr.Textbox(default, visible=False) for default in defaults)]
-    gr.Button(visible=False).click(batch, inputs, gr.File(visible=False), api_name="batch", **ONE_AT_A_TIME)
-
-
-@contextmanager
-def _job(
-    engines: Engines,
-    path: str,
-    column: str | None,
-    to: str | None,
-    to_column: str | None,
-    alpha: float | str,
-    decoder: str,
-    model: str,
-    kind: str,
-    encoding: str,
-) -> Iterator[tuple[Job, str]]:
-    """The output lasts as long as the block; Gradio copies it when it is yielded."""
-    source = Path(path)
-    if kind in ("", _SAME_FORMAT):
-        # Plain text has nowhere to put a status.
-        kind = format_of(source) if format_of(source) in set(FORMATS) - {".txt"} else ".csv"
-    if (suffix := f".{kind.lower().removeprefix('.')}") not in FORMATS:
-        raise AMSFError(f"There is no format {kind!r}. Use one of {', '.join(FORMATS)}.")
-    with TemporaryDirectory() as folder:
-        output = Path(folder) / f"{source.stem[:100]}-amsf{suffix}"
-        request = Request(
-            source, output, column or None, to or None, to_column or None, alpha, decoder, encoding.strip() or None
-        )
-        yield Job(engines(model), request), str(output)
+def _progress(run: BatchRun) -> str:
+    task, job = run.task, run.job
+    if task.error:
+        return batch_page.message(task.error)
+    if job is None or task.started_at is None:
+        stage = "Cancelled" if task.cancelled else "Reading the table" if task.started_at else "Waiting for another job"
+        return batch_page.meter(stage, run.description, 0)
+    if run.notes is None:
+        ending = "writing the file" if task.cancelled or job.done == job.total else ""
+    else:
+        ending = "finished" if job.done == job.total else "cancelled: the rest are marked skipped"
+    return batch_page.progress(job, time.monotonic() - task.started_at, ending, [run.description, *(run.notes or ())])

@@ -15,7 +15,6 @@ from amsf.ui.shelf import Shelf
 from amsf.ui.study_frame import Frame, Visit
 from amsf.ui.wiring import PRIVATE, plot
 
-_SHOWN_PAIRS = 200
 _SHOWN_OCCURRENCES = 50
 
 
@@ -39,7 +38,7 @@ def build(shelf: Shelf) -> gr.Dropdown:
                     elem_id="pairs",
                 )
             with gr.Column(min_width=320):
-                flows = plot()
+                flows = plot(panels=True)
         places = gr.HTML(padding=False, elem_id="occurrences")
 
     def select(visit: Visit, model: str, event: gr.SelectData) -> str:
@@ -64,7 +63,7 @@ def _draw(study: Study, quoted: Sequence[Row], search: str) -> tuple[Any, ...]:
             study_html.quoted_table(study, quoted),
         ),
         study_html.bar(f"{len(rows):,} word pairs", hint, study_html.download("pairs", rows) if rows else ""),
-        [list(row.values()) for row in rows[:_SHOWN_PAIRS]],
+        [list(row.values()) for row in rows],
         figures.pair_flows(rows),
         "",
     )

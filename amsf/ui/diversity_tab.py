@@ -6,6 +6,7 @@ from typing import Any
 import gradio as gr
 
 from amsf.studies import figures
+from amsf.studies.diversity import FEWEST_FOR_UMAP
 from amsf.studies.fills import OURS, PRINTED
 from amsf.studies.study import Row, Study
 from amsf.ui import study_html
@@ -39,7 +40,8 @@ def _draw(study: Study, quoted: Sequence[Row], losses: str) -> tuple[Any, ...]:
         figures.word_frequencies(study, losses),
         study_html.bar(
             "A map of the fills",
-            "One UMAP projection of the words’ embeddings. A larger dot is written more often.",
+            f"One projection of the words’ embeddings, by UMAP from {FEWEST_FOR_UMAP} words and by PCA for fewer. "
+            "A larger dot is written more often.",
             study_html.download("map", study.tables["map"]),
         ),
         figures.word_map(study, losses),

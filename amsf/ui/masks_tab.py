@@ -14,7 +14,7 @@ from amsf.ui import study_html
 from amsf.ui.batch_page import message
 from amsf.ui.shelf import Shelf
 from amsf.ui.study_frame import Frame
-from amsf.ui.transfer_page import MAX_CHARACTERS, check_length
+from amsf.ui.transfer_page import check_length
 from amsf.ui.wiring import PRIVATE, plot
 
 _EXAMPLE = "The manager was rude about our refund, and the soup was cold and bland."
@@ -38,12 +38,10 @@ def build(shelf: Shelf) -> gr.Dropdown:
             scores = plot()
         tables = gr.HTML(padding=False)
         with gr.Column(elem_classes="frame"):
-            text = gr.Textbox(
-                _EXAMPLE, label="Each masker on your sentence", max_length=MAX_CHARACTERS, elem_id="masked"
-            )
+            text = gr.Textbox(_EXAMPLE, label="Each masker on your sentence", elem_id="masked")
             maskers = gr.HTML(compare(shelf.first_studied, _EXAMPLE), padding=False, elem_id="maskers")
     typed = [frame.model, text]
-    gr.on([text.change, frame.model.input], compare, typed, maskers, trigger_mode="always_last", **PRIVATE)
+    gr.on([text.change, frame.model.change], compare, typed, maskers, trigger_mode="always_last", **PRIVATE)
     frame.wire(_draw, [], [scores, tables])
     return frame.model
 

@@ -1,7 +1,6 @@
 """What the four study tabs share: the model, the finding, and a live run on the visitor's own sentences."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -9,18 +8,21 @@ from typing import Any
 
 import gradio as gr
 
+from amsf.cancelling import stop_if_cancelled
 from amsf.errors import AMSFError
 from amsf.studies.catalogue import run_study
 from amsf.studies.material import MAX_TEXTS, MAX_TYPED_CHARACTERS, from_unlabelled
 from amsf.studies.quoted import quoted
 from amsf.studies.study import Row, Study
 from amsf.studies.subject import check_variants, sample_texts
+from amsf.tables.cells import holds_text
 from amsf.tables.columns import propose_text_column
-from amsf.tables.reading import cell_text, read_table
+from amsf.tables.reading import read_table
 from amsf.ui import study_html
 from amsf.ui.batch_page import message, meter
 from amsf.ui.shelf import Shelf
-from amsf.ui.wiring import ONE_AT_A_TIME, PRIVATE
+from amsf.ui.tasks import MAX_TASKS, Task
+from amsf.ui.wiring import PRIVATE
 
 # From a study, the paper's table and the tab's own controls, a value for each of its outputs.
 Draw = Callable[..., Sequence[Any]]
@@ -33,11 +35,7 @@ class Visit:
     """What one visitor's tab holds between events."""
 
     live: tuple[str, Study] | None = None  # the model's name, and its run on the visitor's sentences
-    cancelled: bool = False
-
-
-class _Cancelled(Exception):
-    pass
+    task: Task | None = None
 
 
 class Frame:
@@ -60,13 +58,12 @@ class Frame:
                     label=f"Sentences, one a line (up to {MAX_TEXTS:,})",
                     lines=6,
                     max_lines=6,
-                    max_length=MAX_TYPED_CHARACTERS,
                     autoscroll=False,
                     scale=2,
                 )
                 self._upload = gr.File(label=f"Or a table: its first {MAX_TEXTS:,} texts", height=170)
             with gr.Row():
-                self._start = gr.Button("Run the study", variant="primary", elem_id=f"{name}-run")
+                self._start = gr.Button(_start_label(None), variant="primary", elem_id=f"{name}-run")
                 self._cancel = gr.Button("Cancel", interactive=False, elem_id=f"{name}-cancel")
                 self._restore = gr.Button("Show the stored study")
             self._progress = gr.HTML(padding=False, elem_id=f"{name}-progress")
@@ -87,21 +84,23 @@ class Frame:
             return [study_html.findings(study), gr.Column(visible=True), *draw(study, self._quoted(model), *values)]
 
         def run(visit: Visit, model: str, typed: str, path: str | None) -> Iterator[tuple[str, gr.Button]]:
-            visit.cancelled = False
             try:
                 for state in self._run(visit, model, _texts(typed, path)):
                     yield state, gr.Button(interactive=True)
-                ending = meter("Finished", "The tab now shows your sentences.", 1)
-            except _Cancelled:
-                ending = meter("Cancelled", "The tab is as it was.", 0)
+                source = Path(path).name if path else "your sentences"
+                ending = meter("Finished", f"The tab now shows {source}.", 1)
+                if visit.task and visit.task.cancelled:
+                    ending = meter("Cancelled", "", 0)
             except AMSFError as error:
                 ending = message(str(error))
             yield ending, gr.Button(interactive=False)
 
         def cancel(visit: Visit) -> None:
-            visit.cancelled = True
+            if visit.task:
+                visit.task.cancel()
 
         def restore(visit: Visit) -> str:
+            cancel(visit)
             visit.live = None
             return ""
 
@@ -110,12 +109,28 @@ class Frame:
             return self._samples(model) if untouched else gr.skip()
 
         inputs, shown = [self.visit, self.model, *controls], [self._findings, self.body, *outputs]
-        changes = [self.model.input, *(control.change for control in controls)]
-        gr.on(changes, show, inputs, shown, trigger_mode="always_last", **PRIVATE)
-        self.model.input(swap_samples, [self.model, self._typed], self._typed, **PRIVATE)
+        for control in controls:
+            control.change(show, inputs, shown, trigger_mode="always_last", **PRIVATE)
+        self.model.change(swap_samples, [self.model, self._typed], self._typed, **PRIVATE)
+        self._upload.change(_start_label, self._upload, self._start, **PRIVATE)
         sentences = [self.visit, self.model, self._typed, self._upload]
-        ran = self._start.click(run, sentences, [self._progress, self._cancel], **PRIVATE, **ONE_AT_A_TIME)
-        restored = self._restore.click(restore, self.visit, self._progress, **PRIVATE)
+        # One more than can wait, so that the last is told so at once.
+        ran = self._start.click(
+            run,
+            sentences,
+            [self._progress, self._cancel],
+            concurrency_id="study",
+            concurrency_limit=MAX_TASKS + 1,
+            **PRIVATE,
+        )
+        restored = gr.on(
+            [self._restore.click, self.model.change],
+            restore,
+            self.visit,
+            self._progress,
+            trigger_mode="always_last",
+            **PRIVATE,
+        )
         for event in (ran, restored):
             event.then(show, inputs, shown, **PRIVATE)
         self._cancel.click(cancel, self.visit, **PRIVATE)
@@ -127,29 +142,31 @@ class Frame:
             output.value = drawn.model_dump() if hasattr(drawn, "model_dump") else drawn
 
     def _run(self, visit: Visit, model: str, texts: Sequence[str]) -> Iterator[str]:
-        """The study works in a thread of its own, so that this one can tell the page how far it is."""
+        """Yields the progress until the study has ended or is cancelled."""
         check_variants(self._shelf.folder(model), self._name)
-        subject, reached = self._shelf.subject(model), [0, len(texts)]
+        reached, studies = [0, max(1, len(texts))], []
 
         def report(_: str, done: int, total: int, losses: Mapping[str, float]) -> None:
-            if visit.cancelled:
-                raise _Cancelled
+            stop_if_cancelled()
             reached[:] = done, total
 
-        material = from_unlabelled(subject.engine, texts)
-        with ThreadPoolExecutor(1) as pool:
-            work = pool.submit(run_study, self._name, subject, material, report)
-            try:
-                while not work.done():
-                    done, total = reached
-                    yield meter(f"{done:,} of {total:,} sentences", "drawing" if done == total else "", done / total)
-                    wait([work], _POLL_SECONDS)
-            except GeneratorExit:  # the visitor has left
-                visit.cancelled = True
-                raise
-        if visit.cancelled:
-            raise _Cancelled
-        visit.live = model, work.result()
+        def work() -> None:
+            subject = self._shelf.subject(model)
+            studies.append(run_study(self._name, subject, from_unlabelled(subject.engine, texts), report))
+
+        task = visit.task = Task(work)
+        try:
+            while not task.wait(_POLL_SECONDS) and not task.cancelled:
+                done, total = reached
+                title = f"{done:,} of {total:,} sentences" if task.started_at else "Waiting for another job"
+                yield meter(title, "drawing" if done == total else "", done / total)
+        except GeneratorExit:  # the visitor has left
+            task.cancel()
+            raise
+        if task.error:
+            raise AMSFError(task.error)
+        if not task.cancelled:
+            visit.live = model, studies[0]
 
     def _samples(self, model: str) -> str:
         return "\n".join(sample_texts(self._shelf.folder(model)))
@@ -158,14 +175,20 @@ class Frame:
         return quoted(self._name, self._shelf.folder(model).name)
 
 
+def _start_label(path: str | None) -> str:
+    return f"Run the study on {Path(path).name[:40] if path else 'the typed sentences'}"
+
+
 def _texts(typed: str, path: str | None) -> list[str]:
     if not path:
+        if len(typed or "") > MAX_TYPED_CHARACTERS:
+            raise AMSFError(f"These are {len(typed):,} characters, and a study takes up to {MAX_TYPED_CHARACTERS:,}.")
         return (typed or "").splitlines()
     table = read_table(Path(path))
     column = propose_text_column(table)
     texts: list[str] = []
     characters = 0
-    for text in islice(filter(str.strip, (cell_text(row[column]) for row in table.rows())), MAX_TEXTS):
+    for text in islice(filter(holds_text, (row[column] for row in table.rows())), MAX_TEXTS):
         characters += len(text)
         if characters > MAX_TYPED_CHARACTERS and texts:
             break

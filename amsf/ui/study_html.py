@@ -37,10 +37,13 @@ def table(title: str, name: str, rows: Sequence[Row]) -> str:
     if not rows:
         return ""
     keys = [key for key in rows[0] if any(row[key] is not None for row in rows)]
-    head = "".join(
-        f"<th>{escape(_HEADINGS.get(key, key.replace('_', ' ')))}{', %' * (key in _PERCENTAGES)}</th>" for key in keys
-    )
-    body = "".join(f"<tr>{''.join(f'<td>{escape(_cell(row[key]))}</td>' for key in keys)}</tr>" for row in rows)
+    headings = {key: escape(_HEADINGS.get(key, key.replace("_", " "))) + ", %" * (key in _PERCENTAGES) for key in keys}
+    head = "".join(f"<th>{heading}</th>" for heading in headings.values())
+
+    def cells(row: Row) -> str:  # on a phone, page.css puts each heading beside its value
+        return "".join(f'<td data-heading="{headings[key]}">{escape(_cell(row[key]))}</td>' for key in keys)
+
+    body = "".join(f"<tr>{cells(row)}</tr>" for row in rows)
     return f"""<section class="card">{bar(title, link=download(name, rows))}
 <div class="scroll"><table class="sheet"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div></section>"""
 

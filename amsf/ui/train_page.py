@@ -1,5 +1,6 @@
 """What the Train tab shows. Knows nothing of Gradio; every piece of a user's text passes through `escape`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import plotly.graph_objects as go
 
 from amsf.plots import ACCENT, panels
+from amsf.training.logbook import Position
 from amsf.ui import study_html
 from amsf.ui.batch_page import meter
 from amsf.ui.trainer import Stage, Status
@@ -24,7 +26,7 @@ _NOTES = {
 def invitation() -> str:
     return """<section class="card"><div class="bar"><h2>Your texts</h2></div>
 <p class="hint">Upload a table with a column of texts and a column of two labels, which become the styles.
-2,000 rows take about ten minutes on two cores.</p></section>"""
+2,000 rows take under 20 minutes on two cores.</p></section>"""
 
 
 def counts(styles: Mapping[str, Sequence[str]]) -> str:
@@ -32,11 +34,14 @@ def counts(styles: Mapping[str, Sequence[str]]) -> str:
     return f'<p class="hint">Rows: {listed}.</p>'
 
 
-def progress(name: str, status: Status, points: Sequence[Point]) -> str:
-    last: Point = points[-1] if points else {"phase": "", "step": 0, "steps": 1}
-    working = f"{last['phase']}: step {last['step']:,} of {last['steps']:,}" if points else "reading the table"
-    share = 1 if status.stage is Stage.FINISHED else last["step"] / last["steps"]
-    current = [text for text in status.messages if not (points and text.startswith("Downloading "))]
+def progress(name: str, status: Status, position: Position | None) -> str:
+    working = "reading the table"
+    if position:
+        working = position.phase + (f": step {position.step:,} of {position.steps:,}" if position.step else "")
+        if position.seconds_left is not None:
+            working += f" · about {math.ceil(position.seconds_left / 60):,} min left in all"
+    share = 1 if status.stage is Stage.FINISHED else position.share if position else 0
+    current = [text for text in status.messages if not (position and text.startswith("Downloading "))]
     messages = "".join(
         f'<p class="{"hint" if text.startswith(("On dev", "Downloading ")) else "reason"}">{escape(text)}</p>'
         for text in current

@@ -12,7 +12,7 @@ from amsf.errors import AMSFError
 from amsf.tables.columns import find_column, propose_text_column
 from amsf.tables.corpus import label_column_of, training_texts
 from amsf.tables.reading import read_table
-from amsf.training.logbook import read_losses, read_samples
+from amsf.training.logbook import read_losses, read_position, read_samples
 from amsf.training.presets import PRESETS
 from amsf.ui import batch_page, train_page
 from amsf.ui.shelf import Shelf
@@ -21,6 +21,7 @@ from amsf.ui.transfer_page import OPPOSITE as NOTHING
 from amsf.ui.wiring import PRIVATE, plot
 
 _POLL_SECONDS = 2
+_DELETE, _CONFIRM = "Delete", "Really delete?"
 
 
 def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
@@ -50,6 +51,7 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
                 run = gr.Dropdown([], label="Run", container=False, filterable=False, interactive=True, min_width=120)
                 stop = gr.Button("Stop", interactive=False, min_width=80, elem_id="train-stop")
                 resume = gr.Button("Resume", interactive=False, min_width=80, elem_id="train-resume")
+                delete = gr.Button(_DELETE, interactive=False, min_width=80, elem_id="train-delete")
                 pack = gr.Button("Make a zip", interactive=False, min_width=110, elem_id="train-pack")
             archive = gr.DownloadButton(
                 "Download the model", variant="primary", visible=False, elem_id="train-download"
@@ -61,17 +63,17 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
     timer = gr.Timer(_POLL_SECONDS, active=False)
 
     def look(path: str | None, text_name: str | None = None, label_name: str | None = None) -> dict[Any, Any]:
+        shown: dict[Any, Any] = {part: gr.Dropdown([], value=None) for part in (column, labels)}
         if not path:
-            return {preview: train_page.invitation()}
-        shown: dict[Any, Any] = {}
+            return shown | {preview: train_page.invitation()}
         try:
             table = read_table(Path(path), text_name)
             label_name = label_name or label_column_of(table)
             unless = find_column(table, label_name) if label_name else None
-            index = find_column(table, text_name) if text_name else propose_text_column(table, unless)
+            index = find_column(table, text_name) if text_name else propose_text_column(table, [unless])
             shown[column] = gr.Dropdown(table.columns, value=table.columns[index])
             shown[labels] = gr.Dropdown(table.columns, value=label_name)
-            shown[preview] = batch_page.preview(table, index, "The shaded column holds the texts.")
+            shown[preview] = batch_page.preview([table], index, "The shaded column holds the texts.")
             if not label_name:
                 raise AMSFError("Choose the column that holds the labels.")
             styles = training_texts(Path(path), table.columns[index], label_name)
@@ -88,6 +90,7 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
         try:
             if not (given[upload] and given[column] and given[labels]):
                 raise AMSFError("Upload a table, and choose its columns of texts and of labels.")
+            training_texts(Path(given[upload]), given[column], given[labels])  # so that a bad table starts no run
             if given[parent] != NOTHING:
                 options.append(f"--from={shelf.address(given[parent])}")
             trainer.start(given[name].strip(), Path(given[upload]), options)
@@ -99,17 +102,27 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
         runs = trainer.runs()
         chosen = chosen if chosen in runs else next(iter(runs), None)
         lists = {run: gr.Dropdown(runs, value=chosen), parent: gr.Dropdown(parents())}
-        return lists | {archive: gr.DownloadButton(visible=False)} | (poll(chosen) if chosen else {})
+        return lists | {archive: gr.DownloadButton(visible=False)} | (poll(chosen) if chosen else no_run())
+
+    def no_run() -> dict[Any, Any]:
+        buttons = {button: gr.Button(interactive=False) for button in (stop, resume, pack)}
+        return buttons | {
+            progress: "",
+            curves: gr.Plot(visible=False),
+            samples: "",
+            delete: gr.Button(_DELETE, interactive=False),
+        }
 
     def poll(chosen: str) -> dict[Any, Any]:
         status, folder = trainer.status(chosen), trainer.folder(chosen)
         points, rows = read_losses(folder), read_samples(folder)
         return {
-            progress: train_page.progress(chosen, status, points),
+            progress: train_page.progress(chosen, status, read_position(folder)),
             curves: gr.Plot(chart := train_page.loss_curves(points), visible=chart is not None),
             samples: train_page.samples(rows),
             stop: gr.Button(interactive=status.stage is Stage.RUNNING),
             resume: gr.Button(interactive=status.stage in (Stage.STOPPED, Stage.FAILED)),
+            delete: gr.Button(_DELETE, interactive=status.stage in (Stage.STOPPED, Stage.FAILED)),
             pack: gr.Button(interactive=status.stage is Stage.FINISHED),
             timer: gr.Timer(active=status.stage is Stage.RUNNING),
         }
@@ -125,6 +138,15 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
             return {progress: batch_page.message(str(error))}
         return poll(chosen)
 
+    def remove(chosen: str, label: str) -> dict[Any, Any]:
+        if label != _CONFIRM:
+            return {delete: _CONFIRM}
+        try:
+            trainer.delete(chosen)
+        except AMSFError as error:
+            return {progress: batch_page.message(str(error))}
+        return choose(None)
+
     def zipped(chosen: str) -> Iterator[gr.DownloadButton]:
         folder = trainer.folder(chosen)
         with TemporaryDirectory() as scratch:  # Gradio copies the file when it is yielded
@@ -134,10 +156,11 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
     looked = [preview, column, labels, to]
     upload.change(look, upload, looked, **PRIVATE)
     gr.on([column.input, labels.input], look, [upload, column, labels], looked, **PRIVATE)
-    shown = [run, parent, archive, progress, curves, samples, stop, resume, pack, timer]
+    shown = [run, parent, archive, progress, curves, samples, stop, resume, delete, pack, timer]
     start.click(begin, {upload, column, labels, name, keeps, to, parent, preset, ablations}, shown, **PRIVATE)
     gr.on([tab.select, run.input], choose, run, shown, **PRIVATE)
     timer.tick(poll, run, shown, **PRIVATE)
     stop.click(halt, run, shown, **PRIVATE)
     resume.click(carry_on, run, shown, **PRIVATE)
+    delete.click(remove, [run, delete], shown, **PRIVATE)
     pack.click(zipped, run, archive, **PRIVATE)

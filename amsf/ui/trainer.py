@@ -19,7 +19,7 @@ import regex
 
 import amsf
 from amsf.errors import AMSFError
-from amsf.files import is_vacant
+from amsf.files import exclusive, is_vacant
 from amsf.training.logbook import PROGRESS_FOLDER
 
 _NAME = regex.compile(r"\w[\w.-]{0,59}")
@@ -77,7 +77,17 @@ class Trainer:
             self._check_idle()
             if name not in self.runs() or self.status(name).stage is Stage.FINISHED:
                 raise AMSFError("There is no unfinished run to resume.")
+            with exclusive(self.folder(name), f"Another process is training {name!r}."):
+                pass  # before its log is overwritten
             self._spawn(name)
+
+    def delete(self, name: str) -> None:
+        """Only a run that is unfinished: a finished model is the user's to delete."""
+        with self._lock, exclusive(self.folder(name), f"{name!r} is being trained. Stop it first."):
+            if name not in self.runs() or self.status(name).stage not in (Stage.STOPPED, Stage.FAILED):
+                raise AMSFError("Only a stopped or failed run can be deleted.")
+            for folder in (self.folder(name), self._run_folder(name)):
+                shutil.rmtree(folder, ignore_errors=True)
 
     def stop(self) -> None:
         """At most the last half minute of work is lost."""
@@ -112,7 +122,8 @@ class Trainer:
 
     def _spawn(self, name: str) -> None:
         run = self._run_folder(name)
-        command = [sys.executable, "-m", "amsf", "train", *json.loads((run / "arguments.json").read_bytes())]
+        command = [sys.executable, "-m", "amsf.tethered", str(os.getpid()), "train"]
+        command += json.loads((run / "arguments.json").read_bytes())
         command += ["-o", str(self.folder(name)), "--resume", *(["--device", self._device] if self._device else [])]
         # The app may be running from a folder, with the package not installed.
         paths = [str(Path(amsf.__file__).parent.parent), os.environ.get("PYTHONPATH", "")]

@@ -1,8 +1,7 @@
 """What the Transfer tab shows for the state of its controls. Knows nothing of Gradio."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from html import escape
 
 from plotly.graph_objects import Figure
@@ -19,6 +18,16 @@ LADDER = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 
 
 @dataclass(frozen=True)
+class PageState:
+    """What transfer.js sends with each request."""
+
+    choices: dict[str, str | None] = field(default_factory=dict)  # the overrides made by clicking, by word
+    version: int = 0  # counts the changes of every control
+    edition: int = 0  # the version at which anything but α last changed
+    has_words: bool = False  # the page already shows this edition's words and gates
+
+
+@dataclass(frozen=True)
 class Request:
     model: str
     text: str
@@ -26,17 +35,14 @@ class Request:
     alpha: float
     auto: bool
     decoder: str
-    choices: str  # JSON: the overrides that the user has made by clicking
-
-    def without_alpha(self) -> "Request":
-        return replace(self, alpha=0.0, auto=False)
+    page: PageState
 
     def options(self, styles: Styles) -> Options:
         to = None if self.to == OPPOSITE else self.to
         return check_options(styles, to, "auto" if self.auto else self.alpha, self.decoder, (), top_k=5)
 
     def overrides(self) -> dict[int, str | None]:
-        return {int(index): text for index, text in json.loads(self.choices).items()}
+        return {int(index): text for index, text in self.page.choices.items()}
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class Page:
     alpha: float
     output: str
     candidates: str = ""
-    words: str | None = None  # None, with `gates`, where the browser has already moved the masks
+    words: str | None = None  # None, with `gates`, where the page has them and need only move the masks
     gates: Figure | None = None
 
 
@@ -66,7 +72,16 @@ def draw(shelf: Shelf, request: Request, before: Drawn | None) -> Page:
     try:
         return _draw(shelf, request, before)
     except AMSFError as error:
-        return Page(None, request.alpha, f'<section class="card" role="alert">{escape(str(error))}</section>')
+        alert = f'<section class="card reason" role="alert">{escape(str(error))}</section>'
+        return Page(None, request.alpha, _stamped(alert, request.page.version, masks="", alpha=request.alpha), words="")
+
+
+def _stamped(html: str, version: int, **facts: object) -> str:
+    """transfer.js reads from the stamp which state of the controls a panel was drawn for."""
+    attributes = "".join(
+        f' data-{name}="{escape(str(value))}"' for name, value in (facts | {"version": version}).items()
+    )
+    return f"<div{attributes}>{html}</div>"
 
 
 def _draw(shelf: Shelf, request: Request, before: Drawn | None) -> Page:
@@ -80,18 +95,20 @@ def _draw(shelf: Shelf, request: Request, before: Drawn | None) -> Page:
     [result] = engine.rewrite([reading], options, overrides)
     target = engine.styles.names.index(result.target)
     detected = 1 - target if options.target is None else int(reading.margin > 0)
+    alpha, masks = transfer_html.slider_step_from(result.alpha), "".join(str(int(w.masked)) for w in result.words)
+    output = transfer_html.output(result, engine.styles.names[detected], request.auto)
     page = Page(
         Drawn(request, reading),
-        transfer_html.slider_step_from(result.alpha),
-        transfer_html.output(result, engine.styles.names[detected], request.auto),
+        alpha,
+        _stamped(output, request.page.version, masks=masks, alpha=alpha),
         transfer_html.candidates(result, overrides),
     )
-    if before and not request.auto and before.request.without_alpha() == request.without_alpha():
+    if request.page.has_words:
         return page
     plans = engine.plan(reading, target, options, overrides)
     return replace(
         page,
-        words=transfer_html.gated_words(result, plans, overrides),
+        words=_stamped(transfer_html.gated_words(result, plans, overrides), request.page.edition),
         gates=transfer_plots.gate_bars(result, plans, engine.networks.gate),
     )
 
@@ -104,7 +121,8 @@ def draw_ladder(shelf: Shelf, drawn: Drawn | None) -> tuple[str, Figure]:
         [target] = engine.targets([drawn.reading], options)
         rungs = [replace(options, target=target, alpha=alpha) for alpha in LADDER]
         results = [engine.rewrite([drawn.reading], rung, overrides)[0] for rung in rungs]
-    return transfer_html.ladder(results), transfer_plots.trade_off(results)
+    edition = drawn.request.page.edition if drawn else -1
+    return _stamped(transfer_html.ladder(results), edition), transfer_plots.trade_off(results)
 
 
 def examples(texts: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ from amsf.paper.gate import Gate
 from amsf.paper.masking import Plan
 from amsf.plots import ACCENT, ORANGE, SLATE, figure
 from amsf.results import Result
-from amsf.ui.transfer_html import SLIDER_STEPS, slider_step_from, word_entries
+from amsf.ui.transfer_html import SLIDER_STEPS, slider_step_from
 
 # Gates crowd at 0 and 1, so the bars are drawn on the logit scale, between these ends.
 _FLOOR, _CEILING = -10.0, 8.0
@@ -53,7 +53,7 @@ def gate_bars(result: Result, plans: Sequence[Plan], gate: Gate) -> go.Figure:
         showlegend=True,
     )
     chart = figure([bars, cut], height=250)
-    chart.update_layout(meta={"entries": word_entries(plans), "cuts": cuts, "colours": [SLATE, ORANGE]})
+    chart.update_layout(meta={"cuts": cuts, "colours": [SLATE, ORANGE]})
     chart.update_xaxes(showgrid=False, title=None if len(labels) <= _MAX_LABELLED_WORDS else "word")
     if len(labels) <= _MAX_LABELLED_WORDS:
         chart.update_xaxes(tickvals=list(range(len(labels))), ticktext=labels)

@@ -3,6 +3,7 @@
 Every change ends in a click on the Transfer button (see transfer.js), so one handler serves them all.
 """
 
+import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from html import escape
@@ -16,8 +17,8 @@ from amsf.model import AMSF
 from amsf.studies.subject import sample_texts
 from amsf.ui import transfer_page
 from amsf.ui.shelf import Shelf
-from amsf.ui.transfer_page import MAX_CHARACTERS, OPPOSITE, Drawn, Request
-from amsf.ui.wiring import PRIVATE
+from amsf.ui.transfer_page import OPPOSITE, Drawn, PageState, Request
+from amsf.ui.wiring import PRIVATE, alpha_slider
 
 EXAMPLES = (
     "The pasta was delicious and our waiter was friendly. We arrived on Tuesday. I highly recommend this place!",
@@ -28,7 +29,7 @@ EXAMPLES = (
 _FIRST_ALPHA = 0.2
 
 
-def build(shelf: Shelf) -> gr.Dropdown:
+def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
     def targets(name: str) -> list[tuple[str, str]]:
         only = shelf.styles[name].only_target
         return [(only, OPPOSITE)] if only else [("the opposite", OPPOSITE), *((s, s) for s in shelf.styles[name].names)]
@@ -38,21 +39,21 @@ def build(shelf: Shelf) -> gr.Dropdown:
 
     first_model = shelf.names[0]
     first_text = (examples(first_model) or EXAMPLES)[0]
-    first_request = Request(first_model, first_text, OPPOSITE, _FIRST_ALPHA, True, "editor", "{}")
+    first_request = Request(first_model, first_text, OPPOSITE, _FIRST_ALPHA, True, "editor", PageState())
     first = transfer_page.draw(shelf, first_request, None)
     first_ladder = transfer_page.draw_ladder(shelf, first.drawn)
 
     with gr.Row(elem_id="top"):
         with gr.Column(min_width=300):
-            text = gr.Textbox(first_text, label="Your text", lines=4, max_length=MAX_CHARACTERS, elem_id="text")
+            text = gr.Textbox(first_text, label="Your text", lines=4, elem_id="text")
             with gr.Group():
                 with gr.Row():
                     model = gr.Dropdown(
                         shelf.names, value=first_model, label="Model", min_width=110, filterable=False, elem_id="model"
                     )
                     to = gr.Radio(targets(first_model), value=OPPOSITE, label="Rewrite as", scale=4, elem_id="target")
-                alpha = gr.Slider(
-                    0, 1, first.alpha, step=0.01, label="α: the most that may be masked", buttons=[], elem_id="alpha"
+                alpha = alpha_slider(
+                    0, 1, first.alpha, step=0.01, label="α: the most that may be masked", elem_id="alpha"
                 )
                 with gr.Row():
                     auto = gr.Checkbox(True, label="Auto α", info="The least that works", min_width=110, elem_id="auto")
@@ -76,19 +77,19 @@ def build(shelf: Shelf) -> gr.Dropdown:
         with gr.Column(min_width=280):
             curve = gr.Plot(first_ladder[1], show_label=False, container=False, elem_id="curve")
     others = gr.HTML(transfer_page.examples(examples(first_model)), padding=False)
-    choices = gr.Textbox("{}", visible=False)
-    drawn, ladder_for = gr.State(None), gr.State(None)
+    page_state = gr.Textbox("{}", visible=False)
+    drawn, ladder_edition = gr.State(None), gr.State(0)
 
     def update(before: Drawn | None, *controls: Any) -> tuple[Any, ...]:
-        request = Request(*controls)
+        name, typed, target, share, is_auto, chosen, state = controls
+        request = Request(name, typed, target, share, is_auto, chosen, PageState(**json.loads(state)))
         page = transfer_page.draw(shelf, request, before)
-        masks = (page.words, page.gates) if page.words else (gr.skip(), gr.skip())
-        return page.drawn, page.output, page.candidates, *masks, page.alpha if request.auto else gr.skip()
+        masks = (gr.skip(), gr.skip()) if page.words is None else (page.words, page.gates)
+        return page.drawn, page.output, page.candidates, *masks
 
-    def update_ladder(now: Drawn | None, shown: Request | None) -> tuple[Any, ...]:
-        if now is None or now.request.without_alpha() == shown:
-            return gr.skip(), gr.skip(), gr.skip()
-        return now.request.without_alpha(), *transfer_page.draw_ladder(shelf, now)
+    def update_ladder(now: Drawn | None, shown: int | None) -> tuple[Any, ...]:
+        edition = now and now.request.page.edition
+        return (gr.skip(),) * 3 if edition == shown else (edition, *transfer_page.draw_ladder(shelf, now))
 
     def change_model(name: str, typed: str) -> tuple[Any, ...]:
         own = examples(name)
@@ -97,17 +98,21 @@ def build(shelf: Shelf) -> gr.Dropdown:
 
     replied = button.click(
         update,
-        [drawn, model, text, to, alpha, auto, decoder, choices],
-        [drawn, output, candidates, words, gates, alpha],
-        js="(...controls) => [...controls.slice(0, -1), amsf.choices()]",
+        [drawn, model, text, to, alpha, auto, decoder, page_state],
+        [drawn, output, candidates, words, gates],
+        js="(...controls) => [...controls.slice(0, -1), amsf.state()]",
         trigger_mode="always_last",
         **PRIVATE,
     )
-    replied.then(None, js="() => amsf.settle()")
-    replied.then(update_ladder, [drawn, ladder_for], [ladder_for, ladder, curve], trigger_mode="always_last", **PRIVATE)
-    model.input(change_model, [model, text], [to, others, text], **PRIVATE).then(None, js="() => amsf.restart()")
+    replied.success(None, None, alpha, js="() => amsf.settle()")
+    replied.failure(None, js="() => amsf.failed()")
+    replied.success(
+        update_ladder, [drawn, ladder_edition], [ladder_edition, ladder, curve], trigger_mode="always_last", **PRIVATE
+    ).then(None, js="() => amsf.ladderDrawn()")
+    # On `change`, since a list's `input` also fires when the focus merely passes through it.
+    model.change(change_model, [model, text], [to, others, text], **PRIVATE).then(None, js="() => amsf.restart()")
     gr.on([to.input, decoder.input], None, js="() => amsf.restart()")
-    auto.change(None, js="() => amsf.soon()")
+    page_load(None, js="() => amsf.restoreText()")
 
     def transfer(
         text: str, to: str = "", alpha: float | str = "auto", decoder: str = "editor", model: str = first_model

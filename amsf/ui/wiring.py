@@ -6,8 +6,13 @@ import gradio as gr
 
 # An event that only wires the page: no route, and no spinner.
 PRIVATE: dict[str, Any] = {"show_progress": "hidden", "api_visibility": "private"}
-# Long jobs run one at a time, so that the Transfer tab keeps a share of the processor.
-ONE_AT_A_TIME: dict[str, Any] = {"concurrency_id": "long job", "concurrency_limit": 1}
+
+
+def alpha_slider(low: float, high: float, value: float, **options: Any) -> gr.Slider:
+    """Whatever is typed in its box comes out within its range. Gradio would raise an error."""
+    slider = gr.Slider(low, high, value, buttons=[], **options)
+    slider.preprocess = lambda typed: min(max(typed or 0, low), high)
+    return slider
 
 
 def plot(panels: bool = False, visible: bool = True) -> gr.Plot:
