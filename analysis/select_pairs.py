@@ -17,12 +17,18 @@ import pandas as pd
 from amsf.text.tokens import tokenize
 
 OWN_PAIRS = Path(__file__).parent / "pairs"
-_MAX_WORDS, _MAX_EDITED_WORDS = 28, 7
+# By round: the most words of a flip, and the most that it edits. The last round takes on harder ones.
+_FLIP_LIMITS = {1: (28, 7), 2: (28, 7), 3: (34, 9)}
 # A word that ParaDetox's writers remove this often is offensive, and a rewrite that keeps it is no example.
 _OFFENSIVE_SHARE, _OFFENSIVE_COUNT = 0.6, 5
 _PARADETOX_PAIRS, _MAX_PARADETOX_EDITS = 4500, 4
 # By model and round: how many pairs of the named file, and of ours, are shown again.
-_REPLAYED = {("sentiment", 2): (4500, 2500), ("detox", 2): (800, 2200), ("detox", 3): (2000, 5000)}
+_REPLAYED = {
+    ("sentiment", 2): (4500, 2500),
+    ("sentiment", 3): (13000, 9000),
+    ("detox", 2): (800, 2200),
+    ("detox", 3): (2000, 5000),
+}
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -45,10 +51,10 @@ def edited_words(pairs: pd.DataFrame) -> pd.Series:
     return pd.Series(map(count, pairs.text, pairs.rewrite), index=pairs.index)
 
 
-def select_flips(pairs: pd.DataFrame) -> pd.DataFrame:
+def select_flips(pairs: pd.DataFrame, max_words: int, max_edited: int) -> pd.DataFrame:
     """Long sentences cost the most time, free rewrites teach invention, and half of the unchanged ones are enough."""
     edited = edited_words(pairs)
-    wanted = (pairs.text.map(words).map(len) <= _MAX_WORDS) & (edited <= _MAX_EDITED_WORDS)
+    wanted = (pairs.text.map(words).map(len) <= max_words) & (edited <= max_edited)
     return pairs[wanted & ((edited > 0) | (pairs.index % 2 == 0))]
 
 
@@ -70,10 +76,12 @@ def main() -> None:
     parser.add_argument("--round", type=int, choices=(1, 2, 3), default=1)
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
-    select = select_flips if arguments.name == "sentiment" else select_paradetox
     folder = OWN_PAIRS / arguments.name
     *earlier, own = map(read_all, [folder, *(folder / f"round-{n}" for n in range(2, arguments.round + 1))])
-    parts = [select(read(arguments.public))]
+    public = read(arguments.public)
+    parts = [
+        select_paradetox(public) if arguments.name == "detox" else select_flips(public, *_FLIP_LIMITS[arguments.round])
+    ]
     if earlier:
         counts = _REPLAYED[arguments.name, arguments.round]
         parts = [part.sample(n, random_state=0) for part, n in zip([*parts, pd.concat(earlier)], counts, strict=True)]

@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from amsf import AMSF
 from amsf.cli import main
+from amsf.ui import tasks
 from amsf.ui.app import serve
 
 expect.set_options(timeout=30_000)
@@ -133,4 +134,6 @@ def page(browser, url):
     yield page
     seen = list(faults)
     context.close()
+    for task in list(tasks._unfinished):  # or one failure would hold up every later test
+        task.cancel()
     assert not seen

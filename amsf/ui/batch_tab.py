@@ -24,6 +24,8 @@ from amsf.ui.wiring import PRIVATE
 
 _FROM_COLUMN = OPPOSITE * 2
 _POLL_SECONDS = 1.0
+_SAVE_TOKEN = "(token) => localStorage.setItem('amsf-batch', token)"
+_LOAD_TOKEN = "() => localStorage.getItem('amsf-batch') ?? ''"
 # One at a time, so that a late reply about a job never lands on a later one.
 _IN_ORDER: dict[str, Any] = PRIVATE | {"concurrency_id": "batch page", "concurrency_limit": 1}
 
@@ -59,8 +61,7 @@ def build(shelf: Shelf, engines: Callable[[str], Engine], page_load: Any) -> gr.
     with gr.Column(elem_classes="frame", visible=False) as results:
         shown = gr.Radio([ALL, *map(str, Status)], value=ALL, label="Show rows", container=False, elem_id="shown")
         rows = gr.HTML(padding=False, elem_id="rows")
-    # The secret only lets a restarted app read the browser's storage; the token itself is random.
-    token = gr.BrowserState("", storage_key="amsf-batch", secret="amsf")
+    token = gr.Textbox("", visible=False)
     proposed = gr.State(None)
     timer = gr.Timer(_POLL_SECONDS, active=False)
     runs = BatchRuns()
@@ -157,10 +158,11 @@ def build(shelf: Shelf, engines: Callable[[str], Engine], page_load: Any) -> gr.
 
     drawn = [progress, chart, results, rows, download, start, cancel, timer]
     settings = table | {token, shown, to, to_column, alpha, decoder, model, kind, raw}
-    start.click(begin, settings, [token, *drawn], **_IN_ORDER)
+    start.click(begin, settings, [token, *drawn], **_IN_ORDER).then(None, token, js=_SAVE_TOKEN)
+    page_load(None, None, token, js=_LOAD_TOKEN).then(draw, [token, shown], drawn, **_IN_ORDER)
     cancel.click(stop, [token, shown], drawn, **_IN_ORDER)
     upload.change(clear_ended, [token, shown], drawn, **_IN_ORDER)
-    gr.on([page_load, timer.tick, shown.input], draw, [token, shown], drawn, trigger_mode="always_last", **_IN_ORDER)
+    gr.on([timer.tick, shown.input], draw, [token, shown], drawn, trigger_mode="always_last", **_IN_ORDER)
     return model
 
 

@@ -96,9 +96,7 @@ def _in_range(score: float) -> float:
 def _cut(plan: Plan, gate: Gate, alpha: float) -> float:
     """The gate's own cut, unless the first mask lifts it or the limit on their number holds it down."""
     scores = plan.reading.scores
-    highest_masked = max(scores[position] for position, entry in plan.entries.items() if entry <= alpha)
-    lowest_spared = min(
-        (scores[position] for position, entry in plan.entries.items() if entry > alpha), default=math.inf
-    )
+    highest_masked = max((scores[p] for p, entry in plan.entries.items() if entry <= alpha), default=-math.inf)
+    lowest_spared = min((scores[p] for p, entry in plan.entries.items() if entry > alpha), default=math.inf)
     margin = min(0.3, (lowest_spared - highest_masked) / 2)
     return _in_range(min(max(gate.cut(alpha), highest_masked + margin), lowest_spared - margin))
