@@ -13,6 +13,7 @@ from amsf.errors import AMSFError
 from amsf.tables.table import SEPARATORS
 from amsf.transfer.options import DECODER_ALIASES, DECODERS
 
+_PRESETS = ("tiny", "cpu", "paper", "paper-learnable", "paper-imdb", "paper-imdb-learnable")
 _MODEL_HELP = "a bundled name, a folder or a Hub id (default: %(default)s)"
 
 
@@ -98,7 +99,20 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--column", metavar="NAME", help="a table's column of texts")
     train.add_argument("--label-column", metavar="NAME", help="a table's column of the two labels")
     train.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER")
-    train.add_argument("--preset", choices=("tiny", "cpu", "paper"), default="cpu", help="default: %(default)s")
+    train.add_argument("--preset", choices=_PRESETS, default="cpu", help="sizes and schedules (default: %(default)s)")
+    train.add_argument(
+        "--method",
+        choices=("full", "paper", "printed"),
+        default="full",
+        help="paper leaves out our editor, and printed also our repairs to the losses (default: %(default)s)",
+    )
+    train.add_argument(
+        "--only",
+        choices=("discriminator", "gate", "cloze", "styled", "editor"),
+        action="append",
+        default=[],
+        help="with --from: run this phase, and keep the rest; may be repeated",
+    )
     train.add_argument("--from", dest="parent", metavar="MODEL", help="start from this model, not from the backbone")
     train.add_argument("--to", metavar="STYLE", help="learn to write only this style (default: both)")
     train.add_argument(
@@ -119,7 +133,7 @@ def _parser() -> argparse.ArgumentParser:
         type=Path,
         nargs="+",
         metavar="STEM",
-        help="score STEM.STYLE.txt, named by source style, not a model",
+        help="score STEM.STYLE.txt, named by source style",
     )
     evaluate.add_argument("--split", choices=("test", "dev"), default="test", help="default: %(default)s")
     evaluate.add_argument("--save", type=Path, metavar="STEM", help="also write the model's outputs to STEM.STYLE.txt")
@@ -129,6 +143,7 @@ def _parser() -> argparse.ArgumentParser:
     study.add_argument("--model", default=STUDIED_MODEL, help=_MODEL_HELP)
     study.add_argument("name", choices=("alpha", "diversity", "consistency", "masks"))
     study.add_argument("--data", type=Path, metavar="FOLDER", help="run it on this folder's test.STYLE.txt files")
+    study.add_argument("-o", "--output", type=Path, metavar="FOLDER", help="also write its tables and figures there")
     study.add_argument("--json", action="store_true", help="print every table as JSON")
 
     data = commands.add_parser("data", help="download one of the paper's corpora")

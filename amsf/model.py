@@ -30,6 +30,7 @@ class AMSF:
         name: str | os.PathLike[str],
         device: str | None = None,
         *,
+        variant: str | None = None,
         revision: str | None = None,
         token: str | bool | None = None,
         cache_dir: str | os.PathLike[str] | None = None,
@@ -37,14 +38,16 @@ class AMSF:
     ) -> "AMSF":
         """Loads a bundled name, a folder or a Hub id, on `device` or else the best one present.
 
+        variant: "printed", "no-consistency" or "learnable", of a model with ablations. It uses the paper's decoder.
         The other options are for a Hub id, and mean what they do in huggingface_hub.
         """
         folder = locate(name, revision=revision, token=token, cache_dir=cache_dir, local_files_only=local_files_only)
-        return cls(Engine.load(folder, device))
+        return cls(Engine.load(folder, device, variant))
 
     def save_pretrained(self, save_directory: str | os.PathLike[str]) -> None:
         """Writes the whole model, or nothing, to a new or empty folder, or over another AMSF model."""
-        assert self._engine.origin
+        if not self._engine.origin:
+            raise AMSFError("A variant cannot be saved by itself. Save the whole model, which holds it.")
         copy_checkpoint(self._engine.origin, Path(save_directory))
 
     def push_to_hub(

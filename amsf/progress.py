@@ -10,11 +10,11 @@ Report = Callable[[str, int, int, Mapping[str, float]], None]
 
 
 class TerminalReport:
-    """One line that rewrites itself on a terminal; a line now and then in a log."""
+    """One line that rewrites itself on a terminal or in a notebook; a line now and then in a log."""
 
     def __init__(self) -> None:
-        self._live = sys.stderr.isatty()
-        self._phase = ""
+        self._live = sys.stderr.isatty() or "ipykernel" in sys.modules
+        self._phase, self._width = "", 0
 
     def __call__(self, phase: str, done: int, total: int, losses: Mapping[str, float]) -> None:
         now = time.monotonic()
@@ -29,7 +29,6 @@ class TerminalReport:
             f"  {name} {sum(r.get(name, 0) for r in self._recent) / len(self._recent):.3f}" for name in losses
         )
         line = f"{phase:14} {done}/{total}  {timedelta(seconds=round(left))} left{means}"
-        print(
-            f"\r{line}\033[K" if self._live else line, end="" if self._live and done < total else "\n", file=sys.stderr
-        )
-        self._shown, self._recent = now, []
+        ending = "" if self._live and done < total else "\n"
+        print(f"\r{line:{self._width}}" if self._live else line, end=ending, file=sys.stderr, flush=True)
+        self._shown, self._recent, self._width = now, [], len(line)

@@ -28,6 +28,7 @@ _REPLAYED = {
     ("sentiment", 3): (13000, 9000),
     ("detox", 2): (800, 2200),
     ("detox", 3): (2000, 5000),
+    ("detox", 4): (400, 4000),
 }
 
 
@@ -73,7 +74,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("name", choices=("sentiment", "detox"))
     parser.add_argument("public", type=Path, help="pairs with the columns text, rewrite and target")
-    parser.add_argument("--round", type=int, choices=(1, 2, 3), default=1)
+    parser.add_argument("--round", type=int, choices=(1, 2, 3, 4), default=1)
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
     folder = OWN_PAIRS / arguments.name

@@ -11,7 +11,7 @@ from pathlib import Path
 from amsf import AMSF
 from amsf.checkpoint.variants import has_variants
 from amsf.evaluation.outputs import Outputs, model_outputs, read_peers
-from amsf.evaluation.report import evaluate
+from amsf.evaluation.report import score_systems
 from amsf.studies.subject import Subject
 from amsf.tables.corpus import read_split
 from amsf.transfer.engine import Engine
@@ -45,7 +45,7 @@ def main() -> None:
         name: list(model_outputs(AMSF(subject.engine_with(gate)), sources, alpha, decoder).values())
         for name, (gate, alpha, decoder) in settings.items()
     }
-    report = evaluate(arguments.folder, "test", sources, systems | read_peers(arguments.folder, sources))
+    report = score_systems(arguments.folder, "test", sources, systems | read_peers(arguments.folder, sources))
     columns = [column for column in COLUMNS if all(column in scores for scores in report.systems.values())]
     print("| System |", " | ".join(COLUMNS[column] for column in columns), "|")
     print("|---" * (1 + len(columns)) + "|")

@@ -59,6 +59,7 @@ def own_environment(tmp_path_factory):
     monkeypatch = pytest.MonkeyPatch()
     monkeypatch.setenv("AMSF_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("AMSF_MODELS", str(tmp_path_factory.getbasetemp() / "trained"))
+    monkeypatch.setenv("AMSF_RATINGS", str(tmp_path_factory.getbasetemp() / "ratings"))
     yield
     monkeypatch.undo()
 

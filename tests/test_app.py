@@ -101,6 +101,15 @@ def test_another_model_brings_its_own_styles(page):
     expect(page.locator("#output .facts")).to_contain_text("target gloomy")
 
 
+def test_a_variant_offers_the_papers_decoder_alone(page):
+    page.click("#model input")
+    page.get_by_role("option", name="yelp: printed").click()
+    expect(page.locator("#decoder input")).to_have_count(1)
+    expect(page.locator("#decoder").get_by_label("paper", exact=True)).to_be_checked()
+    enter(page, "Our waiter was rude.")
+    expect(page.locator("#output del")).to_have_text("rude")
+
+
 def test_a_late_reply_looks_out_of_date_and_takes_no_click(page, monkeypatch):
     replies, asked, draw = threading.Semaphore(0), [], transfer_page.draw
 

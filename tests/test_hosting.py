@@ -113,7 +113,7 @@ def test_the_train_tab_is_off_in_public_unless_the_owner_turns_it_on(monkeypatch
     trainers = []
     monkeypatch.setattr(app, "Shelf", lambda *_: None)
     unlaunched = types.SimpleNamespace(launch=lambda **_: None)
-    monkeypatch.setattr(app, "_build", lambda _, trainer, __: trainers.append(trainer) or unlaunched)
+    monkeypatch.setattr(app, "_build", lambda _, trainer, *__: trainers.append(trainer) or unlaunched)
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     app.serve(**options)

@@ -1,13 +1,18 @@
 import io
+import os
 import re
 import shlex
+import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
 import pytest
 
+from amsf.bundled import bundled_folders
 from amsf.cli import _parser, main
+from amsf.training.presets import cpu
+from amsf.training.settings import with_changes
 
 ROOT = Path(__file__).parent.parent
 
@@ -52,3 +57,17 @@ def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the recipe is a shell script")
+@pytest.mark.parametrize("name", bundled_folders())
+def test_every_step_of_a_bundled_models_recipe_is_a_valid_command(name, tmp_path):
+    for program in ("amsf", "python"):
+        (tmp_path / program).write_text('#!/bin/sh\nprintf "%s\\t" "${0##*/}" "$@"; echo\n')
+        (tmp_path / program).chmod(0o755)
+    environment = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    command = [ROOT / "analysis/rebuild.sh", name, "pairs.csv", "corpus"]
+    lines = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).splitlines()
+    steps = [_parser().parse_args(line.strip().split("\t")[1:]) for line in lines if line.startswith("amsf\ttrain")]
+    settings = [with_changes(cpu(), step.config) for step in steps if step.config]
+    assert len(steps) >= 2 and len(settings) == len(list(ROOT.glob(f"analysis/settings/{name}-*.json")))

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import torch
 
@@ -63,9 +64,12 @@ def test_a_model_without_ablations_says_how_to_get_them(tiny_folder, capsys):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_stored_study_is_printed_beside_the_papers_figures(name, capsys):
-    assert main(["study", name]) == 0
+def test_a_stored_study_is_printed_and_written_beside_the_papers_figures(name, capsys, tmp_path):
+    assert main(["study", name, "-o", str(tmp_path)]) == 0
     assert "Quoted from the paper's Table" in capsys.readouterr().out
+    assert {"rows.csv", "quoted.csv", "plotly.min.js"} <= {path.name for path in tmp_path.iterdir()}
+    assert "Plotly.newPlot" in next(tmp_path.glob("*.html")).read_text("utf-8")
+    assert main(["study", name, "-o", str(tmp_path)]) == 1
 
 
 def test_the_diversity_study_runs_on_test_files_alone(data, capsys):
@@ -95,7 +99,8 @@ def test_the_marks_and_the_antonyms_are_found_beside_the_folder(data, capsys):
     )
     (data.parent / "antonyms.tsv").write_text("worst\tbest\ta\n")
     assert study_json(capsys, "masks", "--data", data)["rows"][0]["f1"] == 100
-    assert study_json(capsys, "consistency", "--data", data)["rows"][0]["antonyms"] == 100
+    study = study_json(capsys, "consistency", "--data", data)
+    assert study["rows"][0]["antonyms"] == 100 and "too few" in consistency.finding(Study("", "", "", study))
 
 
 def test_the_alpha_study_reuses_only_rewrites_that_would_be_the_same(yelp):
@@ -130,7 +135,8 @@ def test_unusable_sentences_are_named(yelp, texts, message):
 def test_the_measures_on_values_worked_by_hand():
     assert diversity.entropy([2, 1, 1]) == pytest.approx(1.5 * math.log(2))
     assert diversity.covariance_trace(torch.tensor([[0.0, 0], [4, 0]]), [3, 1]) == pytest.approx(3)
-    assert consistency.antonym_share([("hot", "cold"), ("hot", "bad"), ("odd", "fine")], {"hot": {"cold"}}) == 50
+    pairs, weights = [("hot", "cold"), ("hot", "bad"), ("odd", "fine")], np.array([[1, 1, 1], [3, 1, 5]])
+    assert list(consistency.antonym_shares(pairs, {"hot": {"cold"}}, weights)) == [50, 75]
     marked = Marked(["I", "did", "n't", "like", "it"], frozenset({2, 3}))
     assert masks.agreement([marked], [tokenize("I did n't like it")[1:2]]) == {"precision": 50, "recall": 50, "f1": 50}
 
@@ -146,6 +152,20 @@ def test_a_finding_follows_the_figures():
 
     finding = diversity.finding(Study("diversity", "", "", {"rows": rows(1, 2, 3), "printed": rows(1, 3, 2)}))
     assert "held (entropy 1 → 2 → 3, trace 1 → 2 → 3)" in finding and "did not hold (entropy 1 → 3 → 2," in finding
+
+
+def test_each_consistency_loss_gets_its_own_verdict():
+    def gain(loss, measure, low, high):
+        return {"consistency_loss": loss, "measure": measure, "gain": (low + high) / 2, "low": low, "high": high}
+
+    gains = [
+        gain("with", "mean_cosine", 1, 3),
+        gain("with", "antonyms", -1, 3),
+        gain(consistency.PRINTED, "antonyms", -3, -1),
+    ]
+    ours, printed = consistency.finding(Study("consistency", "", "", {"gains": gains})).split("as printed")
+    assert "held for the mean cosine (+2, from +1 to +3), and has too few sentences to tell" in ours
+    assert "was reversed" in printed
 
 
 def test_markup_in_a_word_is_inert_in_a_figure():

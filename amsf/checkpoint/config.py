@@ -28,7 +28,7 @@ class EditorConfig:
 class Config:
     styles: tuple[str, str]
     architecture: Architecture
-    editor: EditorConfig | TaggerShape
+    editor: EditorConfig | TaggerShape | None  # None for the paper alone
     training: dict[str, Any]  # the settings and dev scores, for the record; loading needs none of it
     only_target: str | None = None  # the one style that the model writes, if it goes one way
 

@@ -34,6 +34,7 @@ REPLACED_PATTERNS = (
     "studies/*.json",
     "samples.txt",
     "losses.jsonl",
+    EDITOR_FILE,
     "counterparts.safetensors",
     "language_model.safetensors",
 )
@@ -67,11 +68,12 @@ def locate(name: str | os.PathLike[str], **hub_options: Any) -> Path:
         raise AMSFError(f"{unknown}, nor a repository that can be reached on the Hugging Face Hub.") from error
 
 
-def save_checkpoint(folder: Path, config: Config, networks: Networks, editor: Editor) -> None:
+def save_checkpoint(folder: Path, config: Config, networks: Networks, editor: Editor | None) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, network in networks.named_children():
         save_weights(networks.own_weights(network), folder / f"{name}.safetensors")
-    save_weights(editor.stored_weights(), folder / EDITOR_FILE)
+    if editor:
+        save_weights(editor.stored_weights(), folder / EDITOR_FILE)
     write_whole(folder / "vocabulary.txt", "".join(f"{word}\n" for word in networks.vocabulary.words).encode())
     # Last, since a folder counts as a model once it has this file.
     write_config(folder, config)
@@ -90,8 +92,10 @@ def load_networks(folder: Path, config: Config, device: torch.device) -> Network
     return networks.requires_grad_(False)
 
 
-def load_editor(folder: Path, config: Config, networks: Networks) -> EditorDecoder | Tagger:
+def load_editor(folder: Path, config: Config, networks: Networks) -> EditorDecoder | Tagger | None:
     """Ready to decode, and no longer to train."""
+    if config.editor is None:
+        return None
     path, device, cased = editor_file(folder), networks.device, config.architecture.keeps_meaning
     with torch.random.fork_rng(devices=[]):
         if not isinstance(config.editor, EditorConfig):

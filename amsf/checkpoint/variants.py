@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from amsf.checkpoint.weights import load_weights, save_weights
+from amsf.errors import AMSFError
 from amsf.paper.encoder import merge_adapters
 from amsf.paper.filler import Filler
 from amsf.paper.gate import Gate
@@ -24,6 +25,25 @@ VARIANTS = {
     "consistency": ("filler-no-consistency", "filler-printed"),
     "masks": ("gate-learnable", "gate-printed", "attention", "frequency"),
 }
+# The variants that can be loaded for transfer, and the networks that each swaps in.
+_LOADABLE = {
+    "printed": ("gate-printed", "filler-printed"),
+    "no-consistency": ("filler-no-consistency",),
+    "learnable": ("gate-learnable",),
+}
+
+
+def loadable_variants(folder: Path) -> list[str]:
+    return [variant for variant, names in _LOADABLE.items() if all(_path(folder, name).is_file() for name in names)]
+
+
+def as_variant(folder: Path, networks: Networks, variant: str) -> Networks:
+    if variant not in (known := loadable_variants(folder)):
+        advice = f"It has: {', '.join(known)}." if known else "`amsf train --ablations` makes them."
+        raise AMSFError(f"This model has no variant {variant!r}. {advice}")
+    for name in _LOADABLE[variant]:
+        networks = networks.with_part(kind_of(name), load_variant(folder, networks, name))
+    return networks
 
 
 def kind_of(name: str) -> str:

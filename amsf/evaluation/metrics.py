@@ -24,6 +24,7 @@ class Estimate:
     value: float
     low: float  # the 95% interval
     high: float
+    p: float | None = None  # two-sided, of a paired bootstrap test against the first system
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,13 @@ def plain(text: str) -> str:
     return " ".join(spelt.get(token.kind, token.key) or token.text.replace(" ", "") for token in tokenize(text))
 
 
-def score(test: TestSet, outputs: Sequence[str], judge: Judge, ngrams: NgramModel | None) -> dict[str, Estimate]:
-    """Percentages, but for perplexity. A score that cannot be had is left out."""
+def score(test: TestSet, outputs: Sequence[str], judge: Judge, ngrams: NgramModel | None) -> dict[str, np.ndarray]:
+    """Each score on the test set, and then on resamples that are the same for every system.
+
+    Percentages, but for perplexity. A score that cannot be had is left out.
+    """
     count = len(outputs)
-    # Row 0 is the test set itself; each other row says how often a resample drew each sentence.
-    draws = np.vstack([np.ones(count), np.random.default_rng(0).multinomial(count, np.ones(count) / count, RESAMPLES)])
+    draws = resamples(count)
 
     def percent(flags: np.ndarray, among: np.ndarray | None = None) -> np.ndarray:
         weights = draws if among is None else draws * among
@@ -75,10 +78,22 @@ def score(test: TestSet, outputs: Sequence[str], judge: Judge, ngrams: NgramMode
         values["perplexity"] = np.exp(draws @ losses / count)
     values["joint"] = percent(passes)
     values["unchanged"] = percent(np.array([output == source for output, source in pairs]))
-    return {
-        name: Estimate(*(round(float(number), 2) for number in (own[0], *np.percentile(own[1:], [2.5, 97.5]))))
-        for name, own in values.items()
-    }
+    return values
+
+
+def estimate(values: np.ndarray, rival: np.ndarray | None = None, digits: int = 2) -> Estimate:
+    """`values` holds a measure and then its resamples, and `rival` another system's on the same resamples."""
+    value, low, high = (round(float(number), digits) for number in (values[0], *np.percentile(values[1:], [2.5, 97.5])))
+    if rival is None:
+        return Estimate(value, low, high)
+    gains = (values - rival)[1:]
+    rarer_side = min((gains <= 0).sum(), (gains >= 0).sum())
+    return Estimate(value, low, high, round(min(1.0, 2 * float(rarer_side + 1) / (len(gains) + 1)), 3))
+
+
+def resamples(count: int) -> np.ndarray:
+    """[1 + RESAMPLES, count]. Row 0 is the sample itself; each other row says how often a resample drew each item."""
+    return np.vstack([np.ones(count), np.random.default_rng(0).multinomial(count, np.ones(count) / count, RESAMPLES)])
 
 
 def bleu_signature(reference_count: int) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from amsf.errors import AMSFError
 from amsf.evaluation import fluency
-from amsf.evaluation.metrics import Estimate, TestSet, bleu_signature, plain, score
+from amsf.evaluation.metrics import Estimate, TestSet, bleu_signature, estimate, plain, score
 from amsf.evaluation.outputs import Outputs, Sources, read_outputs
 from amsf.evaluation.panel import Panel
 from amsf.tables.corpus import has_training_texts, read_split, training_texts
@@ -27,15 +27,21 @@ class Report:
         names = list(self.systems[COPY])
         rows = [["", *self.systems]]
         for name in names:
-            cells = (f"{s[name].value:.1f} ({s[name].low:.1f}–{s[name].high:.1f})" for s in self.systems.values())
+            cells = (_cell(own[name], with_p=system != COPY) for system, own in self.systems.items())
             rows.append([_HEADINGS.get(name, name.replace("accuracy_to_", "  to ")), *cells])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
             "   ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows
         ]
         footer = [f"{self.sentences:,} {self.split} sentences; 95% bootstrap intervals in brackets."]
+        footer += ["* differs from the first system, by a paired bootstrap test at p < 0.05."] * (len(self.systems) > 2)
         footer += [f"{_HEADINGS[name]}: {signature}" for name, signature in self.signatures.items()]
         return "\n".join([*lines, "", *footer, *self.notes])
+
+
+def _cell(score: Estimate, with_p: bool) -> str:
+    differs = with_p and score.p is not None and score.p < 0.05
+    return f"{score.value:.1f} ({score.low:.1f}–{score.high:.1f}){'*' * differs}"
 
 
 def check_judge_has_text(folder: Path, split: str) -> None:
@@ -46,7 +52,7 @@ def check_judge_has_text(folder: Path, split: str) -> None:
         )
 
 
-def evaluate(folder: Path, split: str, sources: Sources, systems: Mapping[str, Outputs]) -> Report:
+def score_systems(folder: Path, split: str, sources: Sources, systems: Mapping[str, Outputs]) -> Report:
     first = next(iter(sources))
     stems = sorted((folder / "references").glob(f"*.{first}.txt")) if split == "test" else []
     references = [read_outputs(p.with_name(p.name.removesuffix(f".{first}.txt")), sources) for p in stems]
@@ -69,7 +75,12 @@ def evaluate(folder: Path, split: str, sources: Sources, systems: Mapping[str, O
         {"reference_bleu": bleu_signature(len(references))} if references else {}
     )
     scores = {name: score(test, outputs, panel.judge, panel.ngrams) for name, outputs in flat.items()}
-    return Report(split, len(targets), scores, signatures, notes)
+    rival = next(iter(scores.values()))
+    estimates = {
+        system: {name: estimate(values, None if own is rival else rival[name]) for name, values in own.items()}
+        for system, own in scores.items()
+    }
+    return Report(split, len(targets), estimates, signatures, notes)
 
 
 def _flat(outputs: Outputs) -> list[str]:

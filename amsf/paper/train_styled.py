@@ -4,13 +4,15 @@ The ablated fillers learn from the same batches and the same masks, so they diff
 Shapes: B sentences, T tokens, S masked slots in the batch, V words in the vocabulary, E embedding size.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from amsf.errors import AMSFError
 from amsf.paper import losses as equations
 from amsf.paper.encoder import Trunk
 from amsf.paper.filler import Filler, without_sources
@@ -28,11 +30,26 @@ _ENOUGH_TALLY = 3.0
 
 
 @dataclass(frozen=True)
+class Slots:
+    """One batch's masks, as a caller's own loss sees them."""
+
+    logits: Tensor  # [S, V]
+    sources: Tensor  # [S] the hidden words, as indices into `words`
+    words: Sequence[str]  # [V]
+    embeddings: Tensor  # [V, width] the backbone's, centred and of unit length
+    target: int
+
+
+ExtraLoss = Callable[[Slots], Tensor]
+
+
+@dataclass(frozen=True)
 class _Frozen:
     discriminator_words: Tensor  # [V, E], the v_j of Eq. 10
     leans: Tensor  # [V] the discriminator's log-odds of the second style, for each word alone
     centre: Tensor
     directions: Tensor  # [V, width] unit vectors of the words, for Eq. 14
+    extra_loss: ExtraLoss | None
 
 
 @dataclass(frozen=True)
@@ -55,34 +72,37 @@ def train_styled(
     sentences: Sequence[Sequence[Sentence]],
     settings: StyledTraining,
     variants: Mapping[str, StyledTraining],
+    extra_loss: ExtraLoss | None = None,
 ) -> dict[str, Filler]:
     """Trains `networks.filler`, and returns a filler for each of `variants`."""
-    cloze = networks.copy_of(networks.filler)
+    centre = networks.vocabulary.embeddings.mean(0)  # BERT's embeddings share a direction that would swamp cosines
+    directions = functional.normalize(networks.vocabulary.embeddings - centre)
+    leans, cloze = centre.new_tensor(networks.leans), networks.copy_of(networks.filler)
+    frozen = _Frozen(networks.discriminator.word_embeddings(), leans, centre, directions, extra_loss)
+    train = partial(_train_together, networks, sentences, frozen, cloze)
     ablated = {name: networks.copy_of(cloze) for name in variants}
     others = {name: (ablated[name], variant) for name, variant in variants.items()}
     if networks.architecture.filler.lora_rank is not None:  # adapters are small, and share most of a pass
-        _train_together(phase, networks, sentences, cloze, (networks.filler, settings), others)
+        train(phase, (networks.filler, settings), others)
         return ablated
     # Whole BERTs, with their gradients and moments, fit a GPU only one at a time.
-    _train_together(phase, networks, sentences, cloze, (networks.filler, settings), {})
+    train(phase, (networks.filler, settings), {})
     for name, learner in others.items():
-        _train_together(replace(phase, name=name, twin_of=phase.name), networks, sentences, cloze, learner, {})
+        train(replace(phase, name=name, twin_of=phase.name), learner, {})
     return ablated
 
 
 def _train_together(
-    phase: Phase,
     networks: Networks,
     sentences: Sequence[Sequence[Sentence]],
+    frozen: _Frozen,
     cloze: Filler,
+    phase: Phase,
     first: tuple[Filler, StyledTraining],
     others: Mapping[str, tuple[Filler, StyledTraining]],
 ) -> None:
     """The losses shown are those of `first`."""
     shown, settings = first
-    centre = networks.vocabulary.embeddings.mean(0)  # BERT's embeddings share a direction that would swamp cosines
-    directions = functional.normalize(networks.vocabulary.embeddings - centre)
-    frozen = _Frozen(networks.discriminator.word_embeddings(), centre.new_tensor(networks.leans), centre, directions)
 
     def losses(step: Sequence[list[Sentence]]) -> Losses:
         total: Losses = {"loss": torch.zeros((), device=phase.device)}
@@ -133,4 +153,12 @@ def _losses(
         kept = leans[batch.words] * (batch.present & ~masks)
         kept_leans = (kept * (kept.abs() > TELLING_LEAN)).sum(1)
         loss = loss + settings.tally_weight * equations.tally_loss(logits, leans, kept_leans, masks, _ENOUGH_TALLY)
-    return {"loss": loss, "transfer": transfer, "diversity": diversity, "consistency": consistency}
+    terms = {"transfer": transfer, "diversity": diversity, "consistency": consistency}
+    if frozen.extra_loss:
+        extra = frozen.extra_loss(
+            Slots(logits, batch.words[masks], networks.vocabulary.words, frozen.directions, target)
+        )
+        if not isinstance(extra, Tensor) or extra.ndim:
+            raise AMSFError("extra_loss must return a tensor of one number, such as a mean over the slots.")
+        loss, terms["extra"] = loss + extra, extra
+    return {"loss": loss} | terms

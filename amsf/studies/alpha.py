@@ -18,8 +18,16 @@ from amsf.transfer.options import DECODERS, Options
 
 ALPHAS = tuple(step / 20 for step in range(1, 11))
 DEFAULT = "AMSF default (editor, α auto)"
+PAPER_DEFAULT = "AMSF default (paper, α auto)"
 LOOK_AT = "Follow each curve as α grows: more masks should buy accuracy (ACC) and cost content (BLEU)."
+TERMS = (
+    "The paper decoder writes one word into every mask. The editor is our addition: it rewrites within the masks, "
+    "and may leave one as it was."
+)
+# Those of the paper's Tables 7 and 8.
+EXAMPLE_ALPHAS = (0.1, 0.2, 0.3)
 _SHOWN = 5
+_FLAT_POINTS = 1.0
 
 Setting = tuple[str, float]  # the decoder, and α
 
@@ -38,7 +46,7 @@ def run(subject: Subject, material: Material, report: Report) -> Study:
         {"decoder": decoder, "alpha": alpha} | scorer.scores([r.text for r in own]) | _mask_shares(material, own)
         for (decoder, alpha), own in results.items()
     ]
-    systems = {DEFAULT: [result.text for result in default]} | material.peers
+    systems = {DEFAULT if engine.editor else PAPER_DEFAULT: [result.text for result in default]} | material.peers
     shown = engine.read((material.shown or sample_texts(subject.folder))[:_SHOWN])
     samples = [
         {"decoder": decoder, "alpha": alpha, "source": result.source, "rewrite": result.text}
@@ -65,15 +73,30 @@ def finding(study: Study) -> str:
         f"The paper's trade-off {verdict(trade)}: from α {first['alpha']:g} to {last['alpha']:g} its decoder goes from "
         f"ACC {first['accuracy']} and BLEU {first['bleu']} to {last['accuracy']} and {last['bleu']}"
     )
-    peers = [row for row in study.tables["systems"] if row["system"] != DEFAULT]
+    if last["texts_masked"] - first["texts_masked"] < _FLAT_POINTS:
+        masked = (
+            f"In its Fig. 2(a) more texts get a mask as α grows. Here {last['texts_masked']}% do at every α, "
+            "since a sentence with any stylistic word always gets one."
+        )
+    else:
+        masked = (
+            f"As in its Fig. 2(a), more texts get a mask: from {first['texts_masked']}% to {last['texts_masked']}%."
+        )
+    peers = study.tables["systems"][1:]
     if not peers:
-        return f"{text}."
+        return f"{text}. {masked}"
     above = [peer["system"] for peer in peers if not any(_is_under(peer, study.rows, decoder) for decoder in DECODERS)]
     exceptions = f" ({', '.join(above)} not)" if above else ""
     return (
         f"{text}; its claim that other systems lie under the curve {verdict(not above)}, "
-        f"with {len(peers) - len(above)} of {len(peers)} under one of ours{exceptions}."
+        f"with {len(peers) - len(above)} of {len(peers)} under one of ours{exceptions}. {masked}"
     )
+
+
+def examples(study: Study) -> list[Row]:
+    """The sample sentences as the paper decoder writes them at a few α, each source's together."""
+    rows = (row for row in study.tables["samples"] if row["decoder"] == "paper" and row["alpha"] in EXAMPLE_ALPHAS)
+    return sorted(rows, key=lambda row: row["source"])
 
 
 def _is_under(peer: Row, rows: Sequence[Row], decoder: str) -> bool:
@@ -90,7 +113,7 @@ def _is_under(peer: Row, rows: Sequence[Row], decoder: str) -> bool:
 def _at_every_alpha(engine: Engine, readings: Sequence[Reading], target: int | None) -> dict[Setting, list[Result]]:
     """A text is rewritten again only where a greater α gives it more masks."""
     found: dict[Setting, list[Result]] = {}
-    for decoder in DECODERS:
+    for decoder in engine.decoders:
         options = Options(target, None, decoder, (), top_k=0)
         targets = engine.targets(readings, options)
         plans = [engine.plan(reading, to, options) for reading, to in zip(readings, targets, strict=True)]

@@ -1,6 +1,8 @@
 """The four studies by name, for whatever treats them alike."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from amsf.progress import Report, TerminalReport
 from amsf.studies import alpha, consistency, diversity, masks
@@ -23,9 +25,13 @@ def summary(study: Study) -> tuple[str, str]:
     return _STUDIES[study.name].LOOK_AT, _STUDIES[study.name].finding(study)
 
 
-def rebuild(name: str, model: str, folder: Path) -> str:
+def terms(study: Study) -> str:
+    return _STUDIES[study.name].TERMS
+
+
+def rebuild(name: str, model: str, folder: Path, **source_names: Any) -> str:
     """Runs a study on a corpus folder and stores it in the model. Returns its finding."""
     subject = Subject(Engine.load(model))
-    study = run_study(name, subject, from_folder(subject.engine, folder), TerminalReport())
+    study = run_study(name, subject, replace(from_folder(subject.engine, folder), **source_names), TerminalReport())
     store(study, subject.folder)
     return summary(study)[1]

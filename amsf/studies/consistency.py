@@ -3,37 +3,46 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 from torch.nn import functional
 
 from amsf.errors import AMSFError
+from amsf.evaluation.metrics import estimate, resamples
 from amsf.progress import Report
-from amsf.studies.fills import rewrites_by
+from amsf.studies.fills import FILLER_TERMS, rewrites_by
 from amsf.studies.material import ANTONYMS_FILE, PAPER_ALPHA, Material, fills_of
-from amsf.studies.study import Row, Study, percent, verdict
+from amsf.studies.study import Row, Study, percent
 from amsf.studies.subject import Subject
 from amsf.text.tokens import spelling_key
 
 WITH, WITHOUT, PRINTED = "with", "without", "with, as printed"
 FILLERS = {WITH: None, WITHOUT: "filler-no-consistency", PRINTED: "filler-printed"}
 LOOK_AT = "Compare each source word's fills: the consistency loss should favour its true opposite."
-_CLEAR_GAIN = 1.2
+TERMS = f"“With” is our form of Eq. 14, “as printed” the paper’s, and “without” has none. {FILLER_TERMS}"
+_MEASURES = {"mean_cosine": "the mean cosine", "antonyms": "the percentage of antonyms"}
+_FEWEST_SENTENCES = 30  # under which a bootstrap's intervals are too narrow to trust
 
 
 def run(subject: Subject, material: Material, report: Report) -> Study:
-    antonyms = material.read_antonyms()
-    tables: dict[str, list[Row]] = {"rows": [], "pairs": [], "occurrences": []}
+    antonyms, draws = material.read_antonyms(), resamples(len(material.texts))
+    tables: dict[str, list[Row]] = {"rows": [], "gains": [], "pairs": [], "occurrences": []}
+    resampled = {}
     for loss, results in zip(FILLERS, rewrites_by(subject, list(FILLERS.values()), material, report), strict=True):
         # A mask that takes its own word back is no pair.
-        found = [(source, fill, result) for result in results for source, fill in fills_of(result) if source != fill]
+        found = [(n, *pair) for n, result in enumerate(results) for pair in fills_of(result) if pair[0] != pair[1]]
         if not found:
             raise AMSFError("No word of these sentences is stylistic, so there are no pairs to compare.")
-        pairs = [(source, fill) for source, fill, _ in found]
+        pairs, weights = [(source, fill) for _, source, fill in found], draws[:, [number for number, *_ in found]]
+        resampled[loss] = {
+            "mean_cosine": _means(_cosines(subject, pairs), weights),
+            "antonyms": antonym_shares(pairs, antonyms, weights),
+        }
         tables["rows"].append(
             {
                 "consistency_loss": loss,
                 "pairs": len(pairs),
-                "mean_cosine": round(_mean_cosine(subject, pairs), 3),
-                "antonyms": antonym_share(pairs, antonyms),
+                "mean_cosine": round(float(resampled[loss]["mean_cosine"][0]), 3),
+                "antonyms": round(float(resampled[loss]["antonyms"][0]), 1) if antonyms else None,
                 "accuracy": percent(sum(material.on_target([result.text for result in results])), len(results)),
             }
         )
@@ -42,34 +51,68 @@ def run(subject: Subject, material: Material, report: Report) -> Study:
             for (source, fill), count in Counter(pairs).most_common()
         ]
         tables["occurrences"] += [
-            {"consistency_loss": loss, "source": source, "fill": fill, "text": result.source, "rewrite": result.text}
-            for source, fill, result in found
+            {
+                "consistency_loss": loss,
+                "source": source,
+                "fill": fill,
+                "text": results[n].source,
+                "rewrite": results[n].text,
+            }
+            for n, source, fill in found
         ]
+    for loss in (WITH, PRINTED) if len(material.texts) >= _FEWEST_SENTENCES else ():
+        for measure, digits in {"mean_cosine": 3, **({"antonyms": 1} if antonyms else {})}.items():
+            gain = estimate(resampled[loss][measure] - resampled[WITHOUT][measure], digits=digits)
+            row = {"consistency_loss": loss, "measure": measure, "gain": gain.value, "low": gain.low, "high": gain.high}
+            tables["gains"].append(row)
     share = (
-        f"Antonyms is the percentage that {ANTONYMS_FILE} lists as such, of the pairs whose source word it has."
+        f"Antonyms is the percentage that {material.antonyms_name} lists, of the pairs whose source word it has."
         if antonyms
         else f"The share of antonyms needs a corpus folder with {ANTONYMS_FILE}."
     )
     method = (
         f"{material.description}, by the paper decoder at α {PAPER_ALPHA}. The cosine is between centred backbone "
-        f"embeddings, which is what the loss raises. {share} {material.judges}"
+        f"embeddings, which is what the loss raises. {share} Intervals are 95%, by a paired bootstrap. "
+        f"{material.judges}"
     )
     return Study("consistency", subject.weights, method, tables)
 
 
 def finding(study: Study) -> str:
-    rows = {row["consistency_loss"]: row for row in study.rows}
-    measures = {"mean_cosine": "the mean cosine", "antonyms": "the percentage of antonyms"}
-    known = [key for key in measures if None not in (rows[WITH][key], rows[WITHOUT][key])]
-    held = all(rows[WITH][key] > rows[WITHOUT][key] for key in known)
-    figures = " and ".join(f"{measures[key]} from {rows[WITHOUT][key]} to {rows[WITH][key]}" for key in known)
-    narrowly = held and any(rows[WITH][key] < _CLEAR_GAIN * rows[WITHOUT][key] for key in known)
-    return f"The paper's finding {verdict(held)}{', but only just' * narrowly}: the loss takes {figures}."
+    if "gains" not in study.tables:
+        return "This study was stored with no intervals. Run it anew for a verdict."
+    if not study.tables["gains"]:
+        return (
+            f"There are too few sentences to tell whether the paper's finding held: give {_FEWEST_SENTENCES} or more."
+        )
+
+    def course(loss: str) -> str:
+        return ", and ".join(
+            f"{_verdict(row)} for {_MEASURES[row['measure']]} "
+            f"({row['gain']:+g}, from {row['low']:+g} to {row['high']:+g})"
+            for row in study.tables["gains"]
+            if row["consistency_loss"] == loss
+        )
+
+    return f"With our loss, the paper's finding {course(WITH)}. With the loss as printed, it {course(PRINTED)}."
 
 
-def antonym_share(pairs: Sequence[tuple[str, str]], antonyms: Mapping[str, set[str]]) -> float | None:
-    known = [fill in antonyms[source] for source, fill in pairs if source in antonyms]
-    return percent(sum(known), len(known))
+def _verdict(gain: Row) -> str:
+    if gain["low"] <= 0 <= gain["high"]:
+        return "has too few sentences to tell"
+    return "held" if gain["low"] > 0 else "was reversed"
+
+
+def antonym_shares(
+    pairs: Sequence[tuple[str, str]], antonyms: Mapping[str, set[str]], weights: np.ndarray
+) -> np.ndarray:
+    """Among the pairs whose source word has an antonym; for each row of `weights` [resamples, pairs]."""
+    opposed = np.array([fill in antonyms.get(source, ()) for source, fill in pairs])
+    return 100 * _means(opposed, weights * np.array([source in antonyms for source, _ in pairs]))
+
+
+def _means(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return weights @ values / np.maximum(weights.sum(1), 1)
 
 
 def pair_counts(study: Study, first: Sequence[str] = (), search: str = "") -> list[Row]:
@@ -89,8 +132,8 @@ def pair_counts(study: Study, first: Sequence[str] = (), search: str = "") -> li
     return [{"source": pair[0], "fill": pair[1]} | counts[pair] for pair in sorted(counts, key=rank)]
 
 
-def _mean_cosine(subject: Subject, pairs: Sequence[tuple[str, str]]) -> float:
+def _cosines(subject: Subject, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
     networks = subject.engine.networks
     centre, backbone = networks.vocabulary.embeddings.mean(0), networks.backbone
-    sources, fills = (backbone.embed(backbone.pieces(words)) - centre for words in zip(*pairs, strict=True))
-    return float(functional.cosine_similarity(sources, fills).mean())
+    sources, written = (backbone.embed(backbone.pieces(words)) - centre for words in zip(*pairs, strict=True))
+    return functional.cosine_similarity(sources, written).cpu().numpy()

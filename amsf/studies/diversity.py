@@ -13,12 +13,13 @@ from amsf.checkpoint.config import read_config
 from amsf.checkpoint.variants import DIVERSITY_WEIGHTS
 from amsf.errors import AMSFError
 from amsf.progress import Report
-from amsf.studies.fills import OURS, PRINTED, rewrites_by
+from amsf.studies.fills import FILLER_TERMS, OURS, PRINTED, rewrites_by
 from amsf.studies.material import PAPER_ALPHA, Material, fills_of
 from amsf.studies.study import Row, Study, percent, verdict
 from amsf.studies.subject import Subject
 
 LOOK_AT = "Compare the fillers from left to right: a heavier diversity loss should spread the fills over more words."
+TERMS = FILLER_TERMS
 # UMAP spends a minute or more compiling, and has little to show for few words.
 FEWEST_FOR_UMAP = 200
 

@@ -9,7 +9,6 @@ import plotly.graph_objects as go
 
 from amsf.plots import ACCENT, ORANGE, SLATE, TEAL, figure, panels
 from amsf.studies import consistency
-from amsf.studies.alpha import DEFAULT
 from amsf.studies.study import Row, Study
 
 _DECODER_COLOURS = {"editor": ACCENT, "paper": ORANGE}
@@ -29,18 +28,18 @@ def trade_off(study: Study, quoted: Sequence[Row], alpha: float) -> go.Figure:
 
     traces = [curve(_where(study.rows, decoder=d), f"{d} decoder", color=c) for d, c in _DECODER_COLOURS.items()]
     traces += [curve(quoted, _QUOTED, color=SLATE, dash="dot")] if quoted else []
-    default = _where(study.tables["systems"], system=DEFAULT)
-    traces.append(
-        points(default, "α auto", [DEFAULT], mode="markers", marker={"symbol": "star", "size": 14, "color": ACCENT})
-    )
-    if peers := sorted((row for row in study.tables["systems"] if row not in default), key=lambda row: row["bleu"]):
+    default, *others = study.tables["systems"]
+    star = {"symbol": "star", "size": 14, "color": ACCENT}
+    traces.append(points([default], "α auto", [default["system"]], mode="markers", marker=star))
+    if peers := sorted(others, key=lambda row: row["bleu"]):
         look = {"mode": "markers+text", "marker": {"symbol": "diamond", "size": 9, "color": TEAL}, "textfont_size": 10}
         sides = ["middle right", *["middle left"] * (len(peers) - 1)]  # away from the edge, and from our curves
         traces.append(
             points(peers, "published outputs", _column(peers, "system"), textposition=sides, cliponaxis=False, **look)
         )
-    ring = {"symbol": "circle-open", "size": 20, "line_width": 3, "color": list(_DECODER_COLOURS.values())}
-    chosen = [row for decoder in _DECODER_COLOURS for row in _where(study.rows, decoder=decoder, alpha=alpha)]
+    chosen = _where(study.rows, alpha=alpha)
+    colours = [_DECODER_COLOURS[row["decoder"]] for row in chosen]
+    ring = {"symbol": "circle-open", "size": 20, "line_width": 3, "color": colours}
     traces.append(points(chosen, "marker", [f"α {alpha:g}"] * 2, mode="markers", marker=ring, showlegend=False))
     return figure(traces, height=480).update_xaxes(title="BLEU against the source").update_yaxes(title="ACC")
 

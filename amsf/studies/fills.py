@@ -9,6 +9,9 @@ from amsf.studies.subject import Subject
 
 # How the tables name the two forms of Eq. 15.
 OURS, PRINTED = "ours", "as printed"
+FILLER_TERMS = (
+    "Our losses add two terms to Eq. 15, which keep the fills to words that fit; the printed ones add nothing."
+)
 
 
 def rewrites_by(

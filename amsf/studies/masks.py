@@ -25,6 +25,10 @@ MASKERS = {
     "frequency ratio": "frequency",
 }
 LOOK_AT = "Compare precision and recall: a good masker hides the opinion words, and nothing else."
+TERMS = (
+    "The gate is the paper’s mask predictor, trained against a discriminator that is fixed or learns too. "
+    "“As printed” uses Eq. 2 and 6 as they stand; the other gates use our repairs."
+)
 _CHUNK = 64
 
 Masks = list[Token]  # of one text
@@ -54,7 +58,7 @@ def run(subject: Subject, material: Material, report: Report) -> Study:
             }
         )
     marks = (
-        f"Precision, recall and F1 are against people's marks in the {len(marked):,} sentences of {MARKS_FILE}."
+        f"Precision, recall and F1 are against people's marks in {len(marked):,} sentences of {material.marks_name}."
         if marked
         else f"Precision, recall and F1 need a corpus folder with {MARKS_FILE}."
     )

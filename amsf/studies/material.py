@@ -43,6 +43,9 @@ class Material:
     shown: list[str] = field(default_factory=list)  # a few texts that may be quoted
     marks: Path | None = None
     antonyms: Path | None = None
+    # What a study's method calls them.
+    marks_name: str = MARKS_FILE
+    antonyms_name: str = ANTONYMS_FILE
 
     @property
     def judges(self) -> str:

@@ -2,6 +2,12 @@
 
 from amsf.studies.study import Row
 
+_TABLE_2 = {
+    "Dis VAE": (3.41, 2.35, 3.83, 2.85, 3.36, 3.75),
+    "DGST": (3.58, 4.10, 4.21, 3.52, 4.11, 4.13),
+    "AMSF, learnable discriminator": (4.22, 3.93, 4.09, 4.29, 4.31, 4.29),
+    "AMSF, fixed discriminator": (4.21, 4.35, 4.04, 4.35, 4.37, 4.23),
+}
 _TABLE_3 = {
     "yelp": [
         (76.67, 74.16, 75.40),
@@ -30,6 +36,11 @@ _TABLE_6 = {
     ],
 }
 TABLE_NUMBERS = {"alpha": 3, "masks": 4, "diversity": 5, "consistency": 6}
+
+
+def quoted_ratings() -> list[Row]:
+    columns = [f"{corpus} {aspect}" for corpus in ("Yelp", "IMDB") for aspect in ("style", "content", "fluency")]
+    return [{"system": system} | dict(zip(columns, scores, strict=True)) for system, scores in _TABLE_2.items()]
 
 
 def quoted(study: str, corpus: str) -> list[Row]:

@@ -27,7 +27,7 @@ _GATE_EPOCHS = 10
 
 def filler_variants(settings: Settings) -> dict[str, StyledTraining]:
     ours = settings.styled
-    printed = replace(ours, printed_consistency=True, anchor_weight=0.0, tally_weight=0.0)
+    printed = ours.as_printed()
     variants = {"filler-printed": printed, "filler-no-consistency": replace(ours, consistency_weight=0.0)}
     for weight in DIVERSITY_WEIGHTS:
         variants[f"filler-diversity-{weight:g}"] = replace(ours, diversity_weight=weight)
@@ -44,18 +44,7 @@ def train_maskers(
     # An inherited gate may be left as it is, with no epochs, but its rivals start from nothing.
     schedule = replace(settings.gate.schedule, epochs=settings.gate.schedule.epochs or _GATE_EPOCHS)
     ours = replace(settings.gate, schedule=schedule)
-    # The loss weights are those of the paper's section 4.3. It gives no λ; at ours, Eq. 2 drowns the printed Eq. 6.
-    gates = {
-        "gate-learnable": replace(ours, learnable_discriminator=True, discriminator_weight=2, gate_weight=0.6),
-        "gate-printed": replace(
-            ours,
-            printed_budget=True,
-            printed_adversary=True,
-            discriminator_weight=0.1,
-            gate_weight=1.5,
-            budget_strength=0.002,
-        ),
-    }
+    gates = {"gate-learnable": ours.weighed(learnable=True), "gate-printed": ours.as_printed()}
     trained: dict[str, nn.Module] = {}
     for name, own in gates.items():
         torch.manual_seed(settings.seed)

@@ -7,15 +7,7 @@ from amsf.training.batches import sentence_count
 from amsf.training.settings import Settings
 
 # The time that a phase spends on one sentence with the `cpu` preset, relative to the gate's. Only ratios matter.
-_COSTS = {
-    "discriminator": 0.2,
-    "gate": 1.0,
-    "cloze": 2.0,
-    "styled": 4.0,
-    "pairs": 12.0,
-    "editor": 14.0,
-    "scoring": 60.0,
-}
+_COSTS = {"discriminator": 0.1, "gate": 1, "cloze": 3.6, "styled": 5.5, "pairs": 10, "editor": 7, "scoring": 15}
 _SECONDS_TO_TELL = 10
 
 
@@ -28,9 +20,11 @@ def planned_work(settings: Settings, sentences: int, pairs: int | None, scored: 
         "cloze": settings.cloze,
         "styled": settings.styled.schedule,
     }
-    counts = {name: sentence_count(s, sentences) for name, s in schedules.items() if not settings.editor_only}
-    examples = round((pairs or made) * (1 + settings.unchanged_share))
-    counts |= {"pairs": made, "editor": sentence_count(settings.editor, examples), "scoring": scored}
+    counts = {name: sentence_count(s, sentences) for name, s in schedules.items() if name in settings.phases}
+    if "editor" in settings.phases:
+        examples = round((pairs or made) * (1 + settings.unchanged_share))
+        counts |= {"pairs": made, "editor": sentence_count(settings.editor, examples)}
+    counts["scoring"] = scored
     return {name: count * _COSTS[name] for name, count in counts.items()}
 
 

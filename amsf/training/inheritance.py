@@ -3,6 +3,7 @@
 Shapes: V words in the parent's vocabulary, N in the child's, W the backbone's width.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -44,8 +45,8 @@ class Parent:
 
 def load_parent(settings: Settings, device: torch.device) -> Parent | None:
     if settings.parent is None:
-        if settings.editor_only:
-            raise AMSFError("editor_only keeps a parent's networks, so it needs --from.")
+        if settings.only:
+            raise AMSFError("--only keeps a model's other networks, so it needs --from.")
         return None
     parent = Parent.load(settings.parent, device)
     other_editor = (
@@ -90,15 +91,16 @@ def starting_editor(
 
 
 @torch.no_grad()
-def inherit(child: Networks, parent: Networks, with_filler: bool) -> None:
+def inherit(child: Networks, parent: Networks, but: Collection[str]) -> None:
+    """`but` names the networks that start afresh."""
     old, new = parent.vocabulary, child.vocabulary
     known = torch.tensor([word in old for word in new.words], device=child.device)
     rows = torch.tensor([old.id_of(word) for word in new.words], device=child.device)
     inherited = parent.own_weights(parent)
     for name, weight in child.own_weights(child).items():
-        if name.startswith("filler.") and not with_filler:
+        if name.partition(".")[0] in but:
             continue
-        if name.endswith(_BY_WORD):
+        if name.endswith(_BY_WORD) and new.words != old.words:
             weight.copy_(_guess(inherited[name], old.embeddings, new.embeddings))
             weight[known] = inherited[name][rows[known]]
         else:

@@ -24,7 +24,7 @@ from amsf.paper.networks import Networks
 from amsf.paper.train_cloze import train_cloze
 from amsf.paper.train_discriminator import discriminator_accuracy, train_discriminator
 from amsf.paper.train_gate import train_gate
-from amsf.paper.train_styled import train_styled
+from amsf.paper.train_styled import ExtraLoss, train_styled
 from amsf.paper.vocabulary import frequent_words
 from amsf.text.sentences import Sentence
 from amsf.training.ablations import filler_variants, train_maskers
@@ -42,6 +42,7 @@ from amsf.transfer.options import Styles, style_index
 _LEAST_ACCURACY, _GOOD_ACCURACY = 0.6, 0.8
 _WATCHED_SENTENCES = 4
 _STORED_APART = ("architecture", "editor_shape")
+_NETWORK_STARTED_BY = {"discriminator": "discriminator", "gate": "gate", "cloze": "filler"}
 
 
 def check_output(folder: Path, resume: bool) -> None:
@@ -65,6 +66,7 @@ def train(
     logbook: Logbook,
     warn: Callable[[str], None],
     table: PairTable | None = None,
+    extra_loss: ExtraLoss | None = None,
 ) -> tuple[Config, Corpus]:
     """Trains into `folder`, carrying on from whatever an earlier run left there, until `close` is called.
 
@@ -75,9 +77,11 @@ def train(
     only_target = settings.only_target and corpus.styles[style_index(corpus.styles, settings.only_target)]
     # All now, so that a failed download comes before any work, and leaves no folder behind.
     load_backbone(settings.architecture.backbone, device)
-    load_editor_backbone(settings.editor_shape, device)
+    if settings.with_editor:
+        load_editor_backbone(settings.editor_shape, device)
     parent = load_parent(settings, device)
-    _claim(progress, corpus, table, settings, team)
+    own_loss = getattr(extra_loss, "__name__", type(extra_loss).__name__) if extra_loss else None
+    _claim(progress, corpus, table, settings, own_loss, team)
 
     def phase(name: str) -> Phase:
         if team.leads:
@@ -87,43 +91,47 @@ def train(
 
     if corpus.from_documents:
         corpus = sieve(phase("sieve"), corpus, settings)
-    if parent and settings.editor_only:
-        networks = parent.networks
-    else:
-        if parent and discriminator_accuracy(parent.networks, corpus.dev) < 0.5:
-            corpus = corpus.reversed()  # so that each style inherits from the one that it resembles
-        networks = _new_networks(corpus, settings, parent, device)
+    if parent and corpus.styles != parent.config.styles and discriminator_accuracy(parent.networks, corpus.dev) < 0.5:
+        corpus = corpus.reversed()  # so that each style inherits from the one that it resembles
+    networks, phases = _new_networks(corpus, settings, parent, device), settings.phases
+    if "discriminator" in phases:
         train_discriminator(phase("discriminator"), networks, corpus.train, settings.discriminator)
     accuracy = team.leaders(discriminator_accuracy(networks, corpus.dev))
-    if not settings.editor_only:
+    if "discriminator" in phases:
         _check_accuracy(accuracy, corpus.styles, folder, team, warn)
-    decoder, editor_parent = starting_editor(corpus, settings, parent, device)
+    inherits_editor = settings.with_editor and parent and isinstance(parent.config.editor, EditorConfig)
+    decoder, editor_parent = (
+        starting_editor(corpus, settings, parent, device) if "editor" in phases or inherits_editor else (None, None)
+    )
     engine = Engine(networks, decoder, Styles(corpus.styles, only_target))
     logbook.watch(engine, [as_texts(sentences[:_WATCHED_SENTENCES]) for sentences in corpus.dev])
-    variants = {} if settings.editor_only else _train_transfer(phase, networks, corpus.train, settings)
+    variants = _train_paper(phase, networks, corpus.train, settings, extra_loss)
 
-    if table:
-        pairs = table.pairs(corpus.styles)
-    else:
-        pairs = make_pairs(phase("pairs"), engine, corpus.train, settings.pairs, inherited=editor_parent is not None)
-    examples = list(examples_of(decoder.editor, pairs))
-    if table and (lost := len(pairs) - len(examples)) and team.leads:
-        warn(f"{lost:,} of {len(pairs):,} sentences are left out, since they change a name, a link or a number.")
-    train_editor(phase("editor"), decoder.editor, examples, settings.editor, settings.unchanged_share)
+    examples = []
+    if decoder and "editor" in phases:
+        if table:
+            pairs = table.pairs(corpus.styles)
+        else:
+            pairs = make_pairs(phase("pairs"), engine, corpus.train, settings.pairs, editor_parent is not None)
+        examples = list(examples_of(decoder.editor, pairs))
+        if table and (lost := len(pairs) - len(examples)) and team.leads:
+            warn(f"{lost:,} of {len(pairs):,} sentences are left out, since they change a name, a link or a number.")
+        train_editor(phase("editor"), decoder.editor, examples, settings.editor, settings.unchanged_share)
 
     record = {
         "settings": {name: value for name, value in asdict(settings).items() if name not in _STORED_APART},
+        "extra_loss": own_loss,
         "sentences": dict(zip(corpus.styles, map(len, corpus.train), strict=True)),
         "from_documents": corpus.from_documents,
         "discriminator_dev_accuracy": round(accuracy, 4),
         "pairs": {"count": len(examples), "given": table is not None},
         "editor_parent": editor_parent,
     }
-    editor_config = EditorConfig(settings.editor_shape, decoder.trust_weights)
+    editor_config = EditorConfig(settings.editor_shape, decoder.trust_weights) if decoder else None
     config = Config(corpus.styles, settings.architecture, editor_config, record, only_target)
     if team.leads:
         save_variants(folder, networks, variants)
-        save_checkpoint(folder, config, networks, decoder.editor)
+        save_checkpoint(folder, config, networks, decoder.editor if decoder else None)
     return config, corpus
 
 
@@ -132,19 +140,25 @@ def close(folder: Path) -> None:
     shutil.rmtree(folder / PROGRESS_FOLDER)
 
 
-def _train_transfer(
+def _train_paper(
     phase: Callable[[str], Phase],
     networks: Networks,
     sentences: Sequence[Sequence[Sentence]],
     settings: Settings,
+    extra_loss: ExtraLoss | None,
 ) -> dict[str, nn.Module]:
     """The paper's phases after the discriminator's. Returns the variants for the studies."""
-    train_gate(phase("gate"), networks, sentences, settings.gate)
-    train_cloze(phase("cloze"), networks, sentences, settings.cloze)
-    fillers = train_styled(phase("styled"), networks, sentences, settings.styled, filler_variants(settings))
-    if "masks" not in settings.ablations:
-        return {**fillers}
-    return {**fillers, **train_maskers(phase, networks, sentences, settings)}
+    variants: dict[str, nn.Module] = {}
+    if "gate" in settings.phases:
+        train_gate(phase("gate"), networks, sentences, settings.gate)
+    if "cloze" in settings.phases:
+        train_cloze(phase("cloze"), networks, sentences, settings.cloze)
+    if "styled" in settings.phases:
+        ablated = filler_variants(settings)
+        variants |= train_styled(phase("styled"), networks, sentences, settings.styled, ablated, extra_loss)
+    if "masks" in settings.ablations:
+        variants |= train_maskers(phase, networks, sentences, settings)
+    return variants
 
 
 def _check_accuracy(
@@ -165,20 +179,28 @@ def _check_accuracy(
 
 def _new_networks(corpus: Corpus, settings: Settings, parent: Parent | None, device: torch.device) -> Networks:
     torch.manual_seed(settings.seed)
-    words = frequent_words((s for own in corpus.train for s in own), settings.min_word_count, settings.max_words)
-    if parent:
-        words = list(dict.fromkeys([*words, *parent.networks.vocabulary.words]))[: settings.max_words + 1]
+    if parent and settings.only:
+        words = list(parent.networks.vocabulary.words)
+    else:
+        words = frequent_words((s for own in corpus.train for s in own), settings.min_word_count, settings.max_words)
+        if parent:
+            words = list(dict.fromkeys([*words, *parent.networks.vocabulary.words]))[: settings.max_words + 1]
     networks = Networks(settings.architecture, words, device).requires_grad_(False)
     if parent:
+        afresh = [network for name, network in _NETWORK_STARTED_BY.items() if name in settings.only]
         # The parent's filler has learnt from the very losses that an ablation leaves out.
-        inherit(networks, parent.networks, with_filler=not settings.ablations)
+        inherit(networks, parent.networks, but=afresh + ["filler"] * bool(settings.ablations))
     return networks
 
 
-def _claim(progress: Path, corpus: Corpus, table: PairTable | None, settings: Settings, team: Team) -> None:
+def _claim(
+    progress: Path, corpus: Corpus, table: PairTable | None, settings: Settings, own_loss: str | None, team: Team
+) -> None:
     """Work saved under other data or settings would give a model that neither describes."""
     pairs = table and hashlib.sha256(json.dumps(table.rows).encode()).hexdigest()
-    run = json.loads(json.dumps({"data": corpus.fingerprint(), "pairs": pairs, "settings": asdict(settings)}))
+    run = json.loads(
+        json.dumps({"data": corpus.fingerprint(), "pairs": pairs, "settings": asdict(settings), "loss": own_loss})
+    )
     path = progress / "run.json"
     if path.exists():
         earlier = json.loads(path.read_bytes())

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from amsf.editor.network import EditorShape
 from amsf.paper.architecture import Architecture, GateShape, Tuning
-from amsf.training.schedules import GateTraining, Schedule, StyledTraining
+from amsf.training.schedules import PRINTED_BUDGET_STRENGTH, GateTraining, Schedule, StyledTraining
 from amsf.training.settings import Settings
 
 
@@ -55,8 +56,8 @@ def cpu() -> Settings:
     )
 
 
-def paper() -> Settings:
-    """Section 4.3 with a fixed discriminator: all of bert-base is trained. Meant for a GPU."""
+def paper(gate_epochs: int = 20, learnable: bool = False) -> Settings:
+    """Section 4.3, by default for Yelp with a fixed discriminator: all of bert-base is trained. Meant for a GPU."""
     base = cpu()
     whole = Tuning(depth=12, tuned_layers=12, lora_rank=None)
 
@@ -75,7 +76,9 @@ def paper() -> Settings:
         ),
         max_words=30_000,
         discriminator=replace(base.discriminator, max_sentences=None),
-        gate=replace(base.gate, schedule=epochs(20), discriminator_weight=0.1, gate_weight=1.5, budget_strength=0.002),
+        gate=replace(base.gate, schedule=epochs(gate_epochs), budget_strength=PRINTED_BUDGET_STRENGTH).weighed(
+            learnable
+        ),
         cloze=epochs(50),
         styled=replace(base.styled, schedule=epochs(10)),
         editor=replace(base.editor, epochs=3, batch_size=64),
@@ -111,4 +114,16 @@ def tiny() -> Settings:
     )
 
 
-PRESETS: dict[str, Callable[[], Settings]] = {"tiny": tiny, "cpu": cpu, "paper": paper}
+PRESETS: dict[str, Callable[[], Settings]] = {
+    "tiny": tiny,
+    "cpu": cpu,
+    "paper": paper,
+    "paper-learnable": partial(paper, gate_epochs=45, learnable=True),
+    "paper-imdb": partial(paper, gate_epochs=30),
+    "paper-imdb-learnable": partial(paper, gate_epochs=50, learnable=True),
+}
+METHODS: dict[str, Callable[[Settings], Settings]] = {
+    "full": lambda settings: settings,
+    "paper": lambda settings: replace(settings, with_editor=False),
+    "printed": lambda own: replace(own, with_editor=False, gate=own.gate.as_printed(), styled=own.styled.as_printed()),
+}

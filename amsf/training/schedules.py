@@ -1,9 +1,12 @@
 """The settings of single phases."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+# The paper gives no λ. At the `cpu` preset's, Eq. 2 drowns the printed Eq. 6.
+PRINTED_BUDGET_STRENGTH = 0.002
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,15 @@ class GateTraining:
     budget_strength: float  # λ
     mask_price: float  # the evidence that pays for a mask at the reference α
 
+    def weighed(self, learnable: bool) -> "GateTraining":
+        """With section 4.3's w_D and w_G for that kind of discriminator."""
+        w_d, w_g = (2.0, 0.6) if learnable else (0.1, 1.5)
+        return replace(self, learnable_discriminator=learnable, discriminator_weight=w_d, gate_weight=w_g)
+
+    def as_printed(self) -> "GateTraining":
+        printed = replace(self, printed_budget=True, printed_adversary=True, budget_strength=PRINTED_BUDGET_STRENGTH)
+        return printed.weighed(self.learnable_discriminator)
+
 
 @dataclass(frozen=True)
 class StyledTraining:
@@ -37,3 +49,6 @@ class StyledTraining:
     anchor_weight: NonNegativeFloat  # with this and the next at 0, Eq. 15 is as printed
     tally_weight: NonNegativeFloat
     beta: PositiveFloat
+
+    def as_printed(self) -> "StyledTraining":
+        return replace(self, printed_consistency=True, anchor_weight=0.0, tally_weight=0.0)

@@ -1,6 +1,7 @@
 """Everything that decides how a model is trained."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,6 +13,7 @@ from amsf.errors import AMSFError
 from amsf.paper.architecture import Architecture
 from amsf.training.schedules import GateTraining, Schedule, StyledTraining
 
+PHASES = ("discriminator", "gate", "cloze", "styled", "editor")
 # These shaped format 1's editor. A file that names them still works.
 _RETIRED = {"language", "teacher", "language_embedding_size", "language_hidden_size", "phrases", "editor"}
 
@@ -32,16 +34,25 @@ class Settings:
     bundled_start: bool = True  # the editor starts from a bundled one, if that has much the same styles
     seed: int = 0
     parent: str | None = None  # a model to start from, which must have this architecture
-    editor_only: bool = False  # keep the parent's other networks as they are
+    only: tuple[Literal["discriminator", "gate", "cloze", "styled", "editor"], ...] = ()  # the rest is the parent's
+    with_editor: bool = True
     only_target: str | None = None  # the one style to write; None learns both ways
     ablations: tuple[Literal["diversity", "consistency", "masks"], ...] = ()  # the studies to train variants for
 
+    @property
+    def phases(self) -> tuple[str, ...]:
+        return tuple(
+            name for name in PHASES if name in (self.only or PHASES) and (self.with_editor or name != "editor")
+        )
 
-def with_changes(settings: Settings, path: Path) -> Settings:
-    """`settings`, with those replaced that the JSON file at `path` names."""
+
+def with_changes(settings: Settings, config: Path | Mapping[str, Any]) -> Settings:
+    """`settings`, with those replaced that `config`, or the JSON file there, names."""
+    path = config if isinstance(config, Path) else "config"
     try:
-        changes = json.loads(path.read_bytes(), parse_constant=int)  # which refuses NaN and Infinity
-    except ValueError as error:
+        content = config.read_bytes() if isinstance(config, Path) else json.dumps(config)
+        changes = json.loads(content, parse_constant=int)  # which refuses NaN and Infinity
+    except (ValueError, TypeError) as error:
         raise AMSFError(f"{path} is not JSON: {error}.") from error
     try:
         return TypeAdapter(Settings).validate_python(_merged(asdict(settings), changes, f"{path}"))

@@ -10,6 +10,7 @@ import torch
 from amsf.checkpoint.config import read_config
 from amsf.checkpoint.format1_editor import Tagger
 from amsf.checkpoint.storage import Origin, load_editor, load_networks, locate, weights_hash
+from amsf.checkpoint.variants import as_variant
 from amsf.devices import choose_device, mixed_precision, one_thread_if_needed
 from amsf.editor.decoder import EditorDecoder
 from amsf.paper import decoder as paper_decoder
@@ -19,7 +20,7 @@ from amsf.paper.networks import Networks
 from amsf.paper.reading import Reading, read_texts
 from amsf.results import Result
 from amsf.transfer.assembly import assemble
-from amsf.transfer.options import Options, Styles, check_overrides
+from amsf.transfer.options import DECODERS, Options, Styles, check_overrides
 
 Overrides = Mapping[int, str | None] | None
 
@@ -46,22 +47,29 @@ def chunks(items: Iterable[Item], length: Callable[[Item], int]) -> Iterator[lis
 
 class Engine:
     def __init__(
-        self, networks: Networks, editor: EditorDecoder | Tagger, styles: Styles, origin: Origin | None = None
+        self, networks: Networks, editor: EditorDecoder | Tagger | None, styles: Styles, origin: Origin | None = None
     ) -> None:
         self.networks = networks
-        self.editor = editor
+        self.editor = editor  # without one, the paper's decoder serves for both
         self.styles = styles
-        self.origin = origin  # None while the networks are being trained
+        self.origin = origin  # None for a variant, and while the networks are being trained
 
     @classmethod
-    def load(cls, name: str | os.PathLike[str], device: str | None = None) -> "Engine":
+    def load(cls, name: str | os.PathLike[str], device: str | None = None, variant: str | None = None) -> "Engine":
+        """A variant is of the paper's method, so it has no editor."""
         folder = locate(name).resolve()
         config = read_config(folder)
         with one_thread_if_needed(chosen := choose_device(device)):
             networks = load_networks(folder, config, chosen)
             merge_adapters(networks)
-            editor = load_editor(folder, config, networks)
-        return cls(networks, editor, Styles(config.styles, config.only_target), Origin(folder, weights_hash(folder)))
+            styles = Styles(config.styles, config.only_target)
+            if variant is not None:
+                return cls(as_variant(folder, networks, variant), None, styles)
+            return cls(networks, load_editor(folder, config, networks), styles, Origin(folder, weights_hash(folder)))
+
+    @property
+    def decoders(self) -> tuple[str, ...]:
+        return DECODERS if self.editor else ("paper",)
 
     def transfer(self, texts: Sequence[str], options: Options) -> list[Result]:
         """Texts that repeat are done once."""
@@ -96,7 +104,7 @@ class Engine:
         reads_all = self._editor_for(options) is not None
         work = [[n for n, plan in enumerate(row) if reads_all or plan.entries or plan.overrides] for row in plans]
         flat = [row[number] for row, numbers in zip(plans, work, strict=True) for number in numbers]
-        decode = paper_decoder.decode if options.decoder == "paper" else self.editor.decode
+        decode = self.editor.decode if self.editor and options.decoder == "editor" else paper_decoder.decode
         with self._inference():
             rewrites = iter(decode(self.networks, flat, options.alpha, options.top_k))
         return [

@@ -6,7 +6,7 @@ from typing import Any
 import gradio as gr
 
 from amsf.studies import figures
-from amsf.studies.alpha import ALPHAS
+from amsf.studies.alpha import ALPHAS, examples
 from amsf.studies.material import PAPER_ALPHA
 from amsf.studies.study import Row, Study
 from amsf.ui import study_html
@@ -47,5 +47,14 @@ def _draw(study: Study, quoted: Sequence[Row], chosen: float) -> tuple[Any, ...]
             study_html.table("Whole systems, measured alike", "systems", study.tables["systems"]),
             study_html.quoted_table(study, quoted),
         )
-        + study_html.side_by_side(study_html.table("Both decoders at each α", "alpha", study.rows)),
+        + study_html.side_by_side(_examples(study))
+        + study_html.side_by_side(study_html.table("Each decoder at each α", "alpha", study.rows)),
     )
+
+
+def _examples(study: Study) -> str:
+    if not (rows := examples(study)):
+        return ""
+    listed = [(f"α {row['alpha']:g}", study_html.changes(row["source"], row["rewrite"])) for row in rows]
+    bar = study_html.bar("As the paper’s Tables 7 and 8", "By its decoder.", study_html.download("examples", rows))
+    return f'<section class="card">{bar}{study_html.labelled_rows(listed)}</section>'

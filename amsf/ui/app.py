@@ -11,7 +11,7 @@ from typing import Any
 import gradio as gr
 
 from amsf.devices import choose_device
-from amsf.ui import alpha_tab, batch_tab, consistency_tab, diversity_tab, masks_tab, train_tab, transfer_tab
+from amsf.ui import alpha_tab, batch_tab, consistency_tab, diversity_tab, masks_tab, rate_tab, train_tab, transfer_tab
 from amsf.ui.batch_route import add_route
 from amsf.ui.borrowed_gpu import Decorator, batch_engines
 from amsf.ui.shelf import Shelf
@@ -55,7 +55,7 @@ def serve(
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
     # Two threads on MPS abort the process, and the app has many. Training has a process of its own.
     threaded_device = "cpu" if choose_device(device).type == "mps" else device
-    app = _build(Shelf(models, threaded_device), Trainer(device) if train else None, on_gpu)
+    app = _build(Shelf(models, threaded_device), Trainer(device) if train else None, on_gpu, public)
     app.launch(**_look() | {"inbrowser": not public, "max_file_size": "20mb" if public else "200mb"} | options)
     return app
 
@@ -70,7 +70,7 @@ def is_public(host: str | None, share: bool) -> bool:
     return share or not local or any(os.environ.get(name) for name in ("SPACE_ID", "GRADIO_ROOT_PATH"))
 
 
-def _build(shelf: Shelf, trainer: Trainer | None, on_gpu: Decorator | None) -> gr.Blocks:
+def _build(shelf: Shelf, trainer: Trainer | None, on_gpu: Decorator | None, public: bool) -> gr.Blocks:
     pickers: dict[gr.Tab, gr.Dropdown] = {}
     with _Blocks(title="AMSF", analytics_enabled=False, delete_cache=_CLEANING) as app:
         gr.HTML(_HEADER, padding=False)
@@ -83,6 +83,8 @@ def _build(shelf: Shelf, trainer: Trainer | None, on_gpu: Decorator | None) -> g
         for title, module in _STUDY_TABS.items():
             with gr.Tab(title) as tab:
                 pickers[tab] = module.build(shelf)
+        with gr.Tab("Rate") as tab:
+            rate_tab.build(shelf, public, tab)
         if trainer:
             with gr.Tab("Train") as tab:
                 train_tab.build(shelf, trainer, tab)
@@ -90,7 +92,11 @@ def _build(shelf: Shelf, trainer: Trainer | None, on_gpu: Decorator | None) -> g
             def offer_trained() -> list[gr.Dropdown]:
                 for folder in trainer.finished():
                     shelf.add(folder.name, folder)
-                return [gr.Dropdown(choices=shelf.names) for _ in pickers]
+                _, *others = pickers
+                return [
+                    gr.Dropdown(choices=shelf.names_and_variants),
+                    *(gr.Dropdown(choices=shelf.names) for _ in others),
+                ]
 
             gr.on([app.load, *(tab.select for tab in pickers)], offer_trained, None, list(pickers.values()), **PRIVATE)
     return app.queue(max_size=_MAX_QUEUED, default_concurrency_limit=2)
@@ -108,7 +114,7 @@ def _look() -> dict[str, Any]:
     return {
         "theme": theme,
         "css_paths": _HERE / "page.css",
-        "head": f"<script>{(_HERE / 'transfer.js').read_text('utf-8')}</script>",
+        "head": "".join(f"<script>{(_HERE / name).read_text('utf-8')}</script>" for name in ("transfer.js", "rate.js")),
         "footer_links": ["api", "settings"],
         "ssr_mode": False,
     }

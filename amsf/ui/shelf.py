@@ -7,17 +7,21 @@ from pathlib import Path
 from amsf.bundled import DEFAULT_MODEL, STUDIED_MODEL, bundled_folders
 from amsf.checkpoint.config import read_config
 from amsf.checkpoint.storage import locate, weights_hash
+from amsf.checkpoint.variants import loadable_variants
 from amsf.errors import AMSFError
 from amsf.studies.study import Study, stored
 from amsf.studies.subject import Subject, check_variants
 from amsf.transfer.engine import Engine
-from amsf.transfer.options import Styles
+from amsf.transfer.options import DECODERS, Styles
 
 
 class Shelf:
     def __init__(self, models: Sequence[str], device: str | None) -> None:
         self.folders: dict[str, Path] = {}
         self.styles: dict[str, Styles] = {}
+        self.decoders: dict[str, tuple[str, ...]] = {}
+        self._variants: dict[str, tuple[str, str]] = {}  # by label: the model, and its variant
+        self._variant_engines: dict[str, Engine] = {}
         self._device = device
         self._subjects: dict[str, Subject] = {}
         self._studies: dict[tuple[str, str], Study | None] = {}
@@ -31,6 +35,10 @@ class Shelf:
         return list(self.folders)
 
     @property
+    def names_and_variants(self) -> list[str]:
+        return [*self.folders, *self._variants]
+
+    @property
     def first_studied(self) -> str:
         """The model that the study tabs open with."""
         return STUDIED_MODEL if self.names[0] == DEFAULT_MODEL and STUDIED_MODEL in self.folders else self.names[0]
@@ -41,9 +49,16 @@ class Shelf:
                 name = f"{name} ({len(self.folders) + 1})" if name in self.folders else name
                 config = read_config(folder)
                 self.styles[name] = Styles(config.styles, config.only_target)
+                self.decoders[name] = DECODERS if config.editor else ("paper",)
                 self.folders[name] = folder.resolve()
+                for variant in loadable_variants(folder):
+                    label = f"{name}: {variant}"
+                    self.styles[label], self.decoders[label] = self.styles[name], ("paper",)
+                    self._variants[label] = name, variant
 
     def folder(self, name: str) -> Path:
+        if isinstance(name, str) and name in self._variants:
+            name = self._variants[name][0]
         if not isinstance(name, str) or name not in self.folders:
             raise AMSFError(f"There is no model {name!r:.60} here. Choose one of: {', '.join(self.names)}.")
         return self.folders[name]
@@ -61,7 +76,12 @@ class Shelf:
         return self._subjects[name]
 
     def engine(self, name: str) -> Engine:
-        return self.subject(name).engine
+        if not isinstance(name, str) or name not in self._variants:
+            return self.subject(name).engine
+        with self._lock:
+            if name not in self._variant_engines:
+                self._variant_engines[name] = Engine.load(self.folder(name), self._device, self._variants[name][1])
+        return self._variant_engines[name]
 
     def study(self, name: str, study: str) -> Study:
         """The stored one. Loads no model."""

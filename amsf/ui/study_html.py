@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 from urllib.parse import quote
 
-from amsf.studies.catalogue import summary
+from amsf.studies.catalogue import summary, terms
 from amsf.studies.quoted import TABLE_NUMBERS
 from amsf.studies.study import Row, Study
 from amsf.tables.writing import csv_text
@@ -18,7 +18,7 @@ _PERCENTAGES = {"texts_masked", "words_masked", "masks_stylistic", "style_left",
 def findings(study: Study) -> str:
     look_at, finding = summary(study)
     return f"""<section class="card"><p class="finding">{escape(look_at)} <b>{escape(finding)}</b></p>
-<p class="hint">{escape(study.method)}</p></section>"""
+<p class="hint">{escape(terms(study))}</p><p class="hint">{escape(study.method)}</p></section>"""
 
 
 def download(name: str, rows: Sequence[Row]) -> str:

@@ -34,6 +34,9 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
         only = shelf.styles[name].only_target
         return [(only, OPPOSITE)] if only else [("the opposite", OPPOSITE), *((s, s) for s in shelf.styles[name].names)]
 
+    def decoders(name: str) -> list[str]:
+        return list(shelf.decoders[name])
+
     def examples(name: str) -> Sequence[str]:
         return EXAMPLES if name == DEFAULT_MODEL else sample_texts(shelf.folder(name))[: len(EXAMPLES)]
 
@@ -49,7 +52,12 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
             with gr.Group():
                 with gr.Row():
                     model = gr.Dropdown(
-                        shelf.names, value=first_model, label="Model", min_width=110, filterable=False, elem_id="model"
+                        shelf.names_and_variants,
+                        value=first_model,
+                        label="Model",
+                        min_width=170,
+                        filterable=False,
+                        elem_id="model",
                     )
                     to = gr.Radio(targets(first_model), value=OPPOSITE, label="Rewrite as", scale=4, elem_id="target")
                 alpha = alpha_slider(
@@ -58,8 +66,9 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
                 with gr.Row():
                     auto = gr.Checkbox(True, label="Auto α", info="The least that works", min_width=110, elem_id="auto")
                     decoder = gr.Radio(
-                        [("editor (best)", "editor"), ("paper", "paper")],
-                        value="editor",
+                        decoders(first_model),
+                        value=shelf.decoders[first_model][0],
+                        info="The editor is ours, and reads best. The paper’s writes one word a mask.",
                         label="Decoder",
                         scale=2,
                         elem_id="decoder",
@@ -91,10 +100,12 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
         edition = now and now.request.page.edition
         return (gr.skip(),) * 3 if edition == shown else (edition, *transfer_page.draw_ladder(shelf, now))
 
-    def change_model(name: str, typed: str) -> tuple[Any, ...]:
+    def change_model(name: str, typed: str, chosen: str) -> tuple[Any, ...]:
         own = examples(name)
         untouched = own and any(typed in examples(other) for other in shelf.names)
-        return gr.Radio(targets(name), value=OPPOSITE), transfer_page.examples(own), own[0] if untouched else gr.skip()
+        offered = gr.Radio(decoders(name), value=chosen if chosen in decoders(name) else decoders(name)[0])
+        shown = own[0] if untouched else gr.skip()
+        return gr.Radio(targets(name), value=OPPOSITE), offered, transfer_page.examples(own), shown
 
     replied = button.click(
         update,
@@ -110,7 +121,9 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
         update_ladder, [drawn, ladder_edition], [ladder_edition, ladder, curve], trigger_mode="always_last", **PRIVATE
     ).then(None, js="() => amsf.ladderDrawn()")
     # On `change`, since a list's `input` also fires when the focus merely passes through it.
-    model.change(change_model, [model, text], [to, others, text], **PRIVATE).then(None, js="() => amsf.restart()")
+    model.change(change_model, [model, text, decoder], [to, decoder, others, text], **PRIVATE).then(
+        None, js="() => amsf.restart()"
+    )
     gr.on([to.input, decoder.input], None, js="() => amsf.restart()")
     page_load(None, js="() => amsf.restoreText()")
 
