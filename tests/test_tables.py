@@ -198,7 +198,7 @@ def test_no_cell_of_a_csv_is_a_formula_in_any_locale(tmp_path, cell, written):
 
 def test_json_lines_come_back_as_they_went(tmp_path):
     records = [{"text": "Good", "tags": ["a", {"b": None}]}, {"text": None, "id": 2**60}]
-    columns, *rows = read(tmp_path, "\n".join(map(json.dumps, records)), "in.jsonl")
+    columns, *rows = read(tmp_path, "\n \n".join(map(json.dumps, records)) + "\n\n", "in.jsonl")
     write_table(tmp_path / "out.jsonl", columns, rows, text_column=0)
     assert list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())) == records
 

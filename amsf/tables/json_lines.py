@@ -14,8 +14,10 @@ _MAX_DEPTH = 4
 def read_json_lines(name: str, lines: Callable[[], Iterator[str]], encoding: str) -> Table:
     def objects() -> Iterator[dict[str, Any]]:
         for number, line in enumerate(lines(), 1):
+            if not line.strip():
+                continue
             try:
-                value = json.loads(line) if line.strip() else {}
+                value = json.loads(line)
             except (ValueError, RecursionError) as error:
                 raise AMSFError(f"Line {number} of {name} is not JSON: {error}.") from error
             if not isinstance(value, dict | str):
