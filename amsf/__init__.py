@@ -7,15 +7,21 @@ from amsf.errors import AMSFError
 from amsf.results import Candidate, Result, Status, Word
 
 if TYPE_CHECKING:
+    from amsf.evaluation.probing import probe
     from amsf.evaluation.run import evaluate
     from amsf.model import AMSF
     from amsf.training.run import train
 
-__all__ = ["AMSF", "AMSFError", "Candidate", "Result", "Status", "Word", "evaluate", "train"]
+__all__ = ["AMSF", "AMSFError", "Candidate", "Result", "Status", "Word", "evaluate", "probe", "train"]
 __version__ = "0.1.0.dev0"
 
 # Imported on first use, so that `amsf --help` does not wait for torch.
-_MODULES = {"AMSF": "amsf.model", "evaluate": "amsf.evaluation.run", "train": "amsf.training.run"}
+_MODULES = {
+    "AMSF": "amsf.model",
+    "evaluate": "amsf.evaluation.run",
+    "probe": "amsf.evaluation.probing",
+    "train": "amsf.training.run",
+}
 
 
 def __getattr__(name: str) -> object:

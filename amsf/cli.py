@@ -54,6 +54,16 @@ def _parser() -> argparse.ArgumentParser:
         "--decoder", choices=(*DECODERS, *DECODER_ALIASES), default="editor", help="default: editor; search is the same"
     )
 
+    rewriting = argparse.ArgumentParser(add_help=False, parents=[model, decoding])
+    rewriting.add_argument(
+        "--keep", action="append", default=[], metavar="PHRASE", help="leave as it is; may be repeated"
+    )
+    rewriting.add_argument("--n", type=int, default=1, help="up to this many different rewrites of each text")
+    labels = argparse.ArgumentParser(add_help=False)
+    labels.add_argument("--column", metavar="NAME", help="the column of texts (default: the likeliest)")
+    labels.add_argument("--label-column", metavar="NAME", help="turn each row away from its label in this column")
+    labels.add_argument("--label-map", metavar="MAP", help='what the labels mean, as in "1=negative,2=positive"')
+
     app = commands.add_parser("app", parents=[model], help="open the browser app")
     app.add_argument("--host", help="the address to listen on (default: this machine only)")
     app.add_argument("--port", type=int, help="default: the first free one from 7860")
@@ -63,21 +73,20 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     transfer = commands.add_parser(
-        "transfer", parents=[model, decoding], help="rewrite one text, or lines from standard input"
+        "transfer", parents=[rewriting], help="rewrite one text, or lines from standard input"
     )
     transfer.add_argument("text", nargs="?", metavar="TEXT", help="left out, or -, reads standard input")
     transfer.add_argument("--to", metavar="STYLE", help="default: the opposite of the text's own")
-    transfer.add_argument(
-        "--keep", action="append", default=[], metavar="PHRASE", help="leave as it is; may be repeated"
-    )
     transfer.add_argument("--json", action="store_true", help="print each whole result as one line of JSON")
 
-    batch = commands.add_parser("batch", parents=[model, decoding], help="rewrite a column of a table")
-    batch.add_argument("input", type=Path, metavar="IN", help="a .csv, .tsv, .xlsx, .jsonl or .txt file")
+    batch = commands.add_parser("batch", parents=[rewriting, labels], help="rewrite a column of a table")
+    batch.add_argument("input", type=Path, metavar="IN", help="a .csv, .tsv, .xlsx, .jsonl, .parquet or .txt file")
     batch.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help="its ending sets its format")
-    batch.add_argument("--column", metavar="NAME", help="the column of texts (default: the likeliest)")
     batch.add_argument("--to", metavar="STYLE", help="default: the opposite of each row's own")
     batch.add_argument("--to-column", metavar="NAME", help="a column that holds each row's target style")
+    batch.add_argument(
+        "--min-trust", type=float, default=0.0, metavar="P", help="leave less trusted rewrites out of amsf_text"
+    )
     batch.add_argument(
         "--sheet", action="append", default=[], metavar="NAME", help="may be repeated (default: those with the texts)"
     )
@@ -88,6 +97,25 @@ def _parser() -> argparse.ArgumentParser:
     batch.add_argument("--keep-separator", action="store_true", help="write a .csv with the input's separator")
     batch.add_argument("--raw", action="store_true", help="write CSV for programs: nothing guards against formulas")
     batch.add_argument("--resume", action="store_true", help="carry on with a job that was stopped")
+
+    probe = commands.add_parser("probe", parents=[model, labels], help="test a classifier on trusted flips")
+    probe.add_argument("table", type=Path, metavar="TABLE")
+    probe.add_argument("--classifier", required=True, metavar="MODEL", help="a transformers model: a Hub id or folder")
+    probe.add_argument("--min-trust", type=float, default=0.8, metavar="P", help="default: %(default)s")
+    probe.add_argument("-o", "--output", type=Path, metavar="FILE", help="also write every failing pair there")
+    probe.add_argument("--json", action="store_true", help="print the whole report as JSON")
+
+    pairs = commands.add_parser("pairs", parents=[device], help="have a chat model write example pairs")
+    pairs.add_argument("data", type=Path, metavar="DATA", help="a table or text file, or a corpus folder")
+    pairs.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="for `amsf train --pairs`")
+    pairs.add_argument("--teacher", required=True, metavar="MODEL", help="a Hub id or folder, or the server's model")
+    pairs.add_argument("--server", metavar="URL", help="an OpenAI-compatible API; its key is read from OPENAI_API_KEY")
+    pairs.add_argument("--to", metavar="STYLE", help="the style to write (default: the other of DATA's two labels)")
+    pairs.add_argument("--describe", default="", metavar="TEXT", help="one line on what the styles are")
+    pairs.add_argument("--column", metavar="NAME", help="the column of texts (default: the likeliest)")
+    pairs.add_argument("--label-column", metavar="NAME", help="the column of the two labels")
+    pairs.add_argument("--limit", type=int, metavar="N", help="ask for a sample of this many sentences")
+    pairs.add_argument("--resume", action="store_true", help="carry on with a job that was stopped")
 
     train = commands.add_parser(
         "train", parents=[device], help="train a model on labelled texts, on example pairs, or on both"

@@ -1,5 +1,6 @@
 """Writes that neither a kill nor a second writer can leave half done."""
 
+import hashlib
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -62,6 +63,11 @@ def exclusive(target: Path, refusal: str) -> Iterator[None]:
         finally:
             with suppress(OSError):  # Windows cannot delete an open file
                 path.unlink()
+
+
+def digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def is_vacant(folder: Path) -> bool:

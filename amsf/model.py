@@ -1,11 +1,12 @@
 """The Python interface."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sized
 from functools import lru_cache
-from itertools import count
+from itertools import count, repeat, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, cast
 
 from amsf.checkpoint.storage import REPLACED_PATTERNS, copy_checkpoint, locate
 from amsf.errors import AMSFError
@@ -13,7 +14,14 @@ from amsf.hub import upload
 from amsf.results import Result, Word
 from amsf.transfer.assembly import masked_words
 from amsf.transfer.engine import Engine, chunks
+from amsf.transfer.labels import LabelMap
 from amsf.transfer.options import Options, check_options
+from amsf.transfer.rows import check_aim, check_min_trust
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_UNEQUAL = "`to` must have one target for each text."
 
 
 class AMSF:
@@ -82,6 +90,7 @@ class AMSF:
         keep: Iterable[str] = (),
         overrides: Mapping[int, str | None] | None = None,
         top_k: int = 5,
+        n: int = 1,
     ) -> Result:
         """Rewrites `text` in the style `to`, or in the opposite of its own.
 
@@ -90,28 +99,69 @@ class AMSF:
         keep: words or phrases that stay as they are.
         overrides: an index into the result's words → its replacement, or None to force a mask.
         top_k: how many candidates each masked word reports.
+        n: how many different rewrites to try for. Those after the first are the result's `alternatives`.
         """
-        options = check_options(self._engine.styles, to, alpha, decoder, keep, top_k)
+        options = check_options(self._engine.styles, to, alpha, decoder, keep, top_k, n)
         return self._engine.rewrite(self._engine.read([_text(text)]), options, overrides)[0]
 
     def transfer_many(
         self,
         texts: Iterable[str],
-        to: str | None = None,
+        to: str | Iterable[str | None] | None = None,
         *,
         alpha: float | str = "auto",
         decoder: str = "editor",
         keep: Iterable[str] = (),
         top_k: int = 5,
+        n: int = 1,
     ) -> Iterator[Result]:
-        """`transfer` for each text: lazy, batched, and in input order. A missing value is `skipped`."""
+        """`transfer` for each text: lazy, batched, and in input order. A missing value is `skipped`.
+
+        to: one style for all, or a style for each text.
+        """
         if isinstance(texts, str):
             raise AMSFError("transfer_many takes a sequence of texts. For one text, use transfer.")
         if hasattr(texts, "columns") or isinstance(texts, Mapping):
             raise AMSFError('transfer_many takes texts, not a whole table. Pass one column, such as table["text"].')
         if not isinstance(texts, Iterable):
             raise AMSFError(f"transfer_many takes a sequence of texts, not {type(texts).__name__}.")
-        return self._stream(iter(texts), check_options(self._engine.styles, to, alpha, decoder, keep, top_k))
+        styles, each = self._engine.styles, isinstance(to, Iterable) and not isinstance(to, str)
+        options = check_options(styles, None if each else cast(str, to), alpha, decoder, keep, top_k, n)
+        if not each:
+            return self._stream(zip(texts, repeat(options.target)), options)
+        names = cast(Iterable[str | None], to)
+        targets = [styles.target(_text_at(name, position) or None) for position, name in enumerate(names)]
+        if isinstance(texts, Sized) and len(texts) != len(targets):
+            raise AMSFError(_UNEQUAL)
+        return self._stream(zip_longest(texts, targets, fillvalue=...), options)
+
+    def transfer_table(
+        self,
+        frame: "pd.DataFrame",
+        column: Hashable,
+        *,
+        to: str | None = None,
+        to_column: Hashable | None = None,
+        label_column: Hashable | None = None,
+        label_map: LabelMap | None = None,
+        n: int = 1,
+        min_trust: float = 0.0,
+        alpha: float | str = "auto",
+        decoder: str = "editor",
+        keep: Iterable[str] = (),
+    ) -> "pd.DataFrame":
+        """A copy of `frame` with the columns that `amsf batch` adds. An alternative repeats its row, and its index.
+
+        label_column: each row is turned away from its own label. `attrs["amsf_labels"]` says how they were read.
+        label_map: a label → its style, for labels that could mean more than one thing.
+        min_trust: `amsf_text` is missing where the rewrite's trust is lower.
+        """
+        from amsf.transfer.frames import transfer_frame  # pandas is slow to import
+
+        check_aim(to, to_column, label_column, label_map)
+        options = check_options(self._engine.styles, to, alpha, decoder, keep, 0, n)
+        least = check_min_trust(min_trust)
+        return transfer_frame(self._engine, frame, column, options, to_column, label_column, label_map, least)
 
     def mask(self, text: str, alpha: float = 0.2, *, keep: Iterable[str] = ()) -> tuple[Word, ...]:
         """The words of `text` with their gates, masked at `alpha` whichever style they have. Fills nothing."""
@@ -123,9 +173,17 @@ class AMSF:
             raise AMSFError(reading.skipped)
         return masked_words(self._engine.plan(reading, None, options), options.alpha)
 
-    def _stream(self, texts: Iterator[str], options: Options) -> Iterator[Result]:
-        for chunk in chunks(map(_text_at, texts, count()), len):
-            yield from self._engine.transfer(chunk, options)
+    def _stream(self, aimed: Iterable[tuple[Any, Any]], options: Options) -> Iterator[Result]:
+        """Each text comes with its target. `...` stands for either, once they have run out."""
+
+        def checked(pair: tuple[Any, Any], position: int) -> tuple[str, int | None]:
+            if any(part is ... for part in pair):
+                raise AMSFError(_UNEQUAL)
+            return _text_at(pair[0], position), pair[1]
+
+        for chunk in chunks(map(checked, aimed, count()), lambda pair: len(pair[0])):
+            texts, targets = zip(*chunk, strict=True)
+            yield from self._engine.transfer_each(texts, targets, options)
 
 
 def _text_at(text: object, position: int) -> str:

@@ -56,3 +56,4 @@ class Result:
     words: tuple[Word, ...]
     trust: float = 0.0  # the chance that a reader would pass `text`: in the target style, correct and faithful
     sentences: tuple[SentenceResult, ...] = ()
+    alternatives: tuple["Result", ...] = ()  # with `n` over 1, the other rewrites, most trusted first

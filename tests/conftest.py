@@ -60,6 +60,7 @@ def own_environment(tmp_path_factory):
     monkeypatch.setenv("AMSF_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
     monkeypatch.setenv("AMSF_MODELS", str(tmp_path_factory.getbasetemp() / "trained"))
     monkeypatch.setenv("AMSF_RATINGS", str(tmp_path_factory.getbasetemp() / "ratings"))
+    monkeypatch.setenv("AMSF_REVIEWS", str(tmp_path_factory.getbasetemp() / "reviews"))
     yield
     monkeypatch.undo()
 

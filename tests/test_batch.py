@@ -4,11 +4,12 @@ import json
 import pytest
 
 from amsf import AMSFError
-from amsf.batch.job import ADDED_COLUMNS, Job, open_job
+from amsf.batch.job import Job, open_job
 from amsf.batch.request import Request
 from amsf.cli import main
 from amsf.tables.cells import cell_text
 from amsf.tables.reading import read_table
+from amsf.transfer.rows import ADDED_COLUMNS
 
 TEXTS = ["The soup was delicious.", "", "NA", "007", "=1+1", "Our waiter was rude.\nWe arrived on Tuesday."]
 

@@ -59,6 +59,7 @@ def test_a_public_server_lists_nobodys_round(code, monkeypatch):
 
 def test_a_round_is_made_rated_by_keyboard_and_mouse_and_found_again(page, tmp_path):
     (theirs := tmp_path / "theirs.txt").write_text("<img src=x> one\r\ntwo\r\n", "utf-8-sig")
+    page.get_by_role("tab", name="Studies").click()
     page.get_by_role("tab", name="Rate").click()
     expect(page.locator("#ratings")).to_contain_text("Quoted from the paper’s Table 2")
     unfold(page, "#new-round")
@@ -80,6 +81,7 @@ def test_a_round_is_made_rated_by_keyboard_and_mouse_and_found_again(page, tmp_p
     expect(page.locator("#sheet")).to_contain_text("Text 2 of 2")
 
     page.reload()
+    page.get_by_role("tab", name="Studies").click()
     page.get_by_role("tab", name="Rate").click()
     expect(page.locator("#sheet")).to_contain_text("Text 2 of 2")
     for choice in page.locator("#sheet input[value='1']").all():

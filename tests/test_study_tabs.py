@@ -5,13 +5,12 @@ import csv
 from conftest import unfold
 from playwright.sync_api import expect
 
-from amsf.paper.encoder import Encoder
-
 TABS = {"alpha": "α trade-off", "diversity": "Diversity", "consistency": "Consistency", "masks": "Masks"}
 MARKS = ".scatterlayer .js-line, .scatterlayer .point, .barlayer .point, .sankey-link"
 
 
 def open_tab(page, name):
+    page.get_by_role("tab", name="Studies").click()
     page.get_by_role("tab", name=TABS[name]).click()
     expect(page.locator(f"#{name}-finding")).to_contain_text("The paper's")
 
@@ -22,9 +21,9 @@ def run_on(page, name, text):
     page.click(f"#{name}-run")
 
 
-def test_each_tab_draws_its_stored_study_with_no_model_pass(page, monkeypatch):
-    passes = []
-    monkeypatch.setattr(Encoder, "_run", lambda *_: passes.append(1))
+def test_each_tab_draws_its_stored_study_without_running_it(page, monkeypatch):
+    monkeypatch.delattr("amsf.ui.study_frame.run_study")
+    monkeypatch.delattr("amsf.paper.filler.Filler.forward")
     for name, count in {"alpha": 3, "diversity": 2, "consistency": 1, "masks": 1}.items():
         open_tab(page, name)
         plots = page.locator(f"#{name}-body .js-plotly-plot")
@@ -41,7 +40,6 @@ def test_each_tab_draws_its_stored_study_with_no_model_pass(page, monkeypatch):
     expect(page.locator("#alpha-samples")).to_contain_text("at α 0.45")
     page.fill("#marker input[type=number]", "5")
     expect(page.locator("#alpha-samples")).to_contain_text("at α 0.5")
-    assert not passes
 
 
 def test_a_pair_from_a_live_run_lists_where_it_occurred(page):

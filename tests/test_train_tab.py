@@ -45,6 +45,7 @@ def test_a_table_is_trained_on_stopped_resumed_used_and_downloaded(page, tmp_pat
     zipfile.ZipFile(download.value.path()).extractall(tmp_path)
     assert AMSF.from_pretrained(tmp_path / "moods").styles == ("<i>down", "up")
 
+    page.get_by_role("tab", name="Studies").click()
     page.get_by_role("tab", name="α trade-off").click()
     expect(page.locator("#alpha-finding")).to_contain_text("yelp")
     page.wait_for_timeout(1000)  # for the list of models

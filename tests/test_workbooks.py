@@ -11,13 +11,13 @@ import openpyxl
 import pytest
 
 from amsf import AMSFError
-from amsf.batch.job import ADDED_COLUMNS
 from amsf.cli import main
 from amsf.tables import workbook
 from amsf.tables.reading import read_table, read_tables
 from amsf.tables.table import ReadOptions
 from amsf.tables.workbook_writing import Addition, extend_workbook
 from amsf.tables.writing import write_table
+from amsf.transfer.rows import ADDED_COLUMNS
 
 QUARTER = Path(__file__).parent / "fixtures/quarter.xlsx"
 

@@ -14,6 +14,7 @@ from amsf.errors import AMSFError
 
 # Weights and tokenizer, without the copies for other frameworks that a repository often holds.
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "special_tokens_map.json", "vocab.*", "merges.txt"]
+_FILES += ["*.model", "added_tokens.json", "chat_template.*", "generation_config.json"]
 
 
 def load_pretrained(factory: Any, name: str, role: str, revision: str | None = None, **options: Any) -> tuple[Any, Any]:

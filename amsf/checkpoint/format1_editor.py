@@ -59,7 +59,8 @@ class Tagger(nn.Module):
 
         offers = in_batches([plan.reading.tokens for plan in plans], run)
         fills = [
-            {p: row[0].text for p, row in found.items()} | {p: t for p, t in plan.overrides.items() if t is not None}
+            {p: plan.fresh([offer.text for offer in row])[0] for p, row in found.items()}
+            | {p: t for p, t in plan.overrides.items() if t is not None}
             for plan, found in zip(plans, offers, strict=True)
         ]
         after = margins(networks, [filled(plan.reading.keys, fills[index]) for index, plan in enumerate(plans)])

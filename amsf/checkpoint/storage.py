@@ -23,7 +23,7 @@ from amsf.checkpoint.weights import load_weights, save_weights
 from amsf.editor.decoder import EditorDecoder
 from amsf.editor.network import Editor
 from amsf.errors import AMSFError
-from amsf.files import whole_folder, write_whole
+from amsf.files import digest, whole_folder, write_whole
 from amsf.paper.encoder import merge_adapters
 from amsf.paper.networks import Networks
 
@@ -104,7 +104,7 @@ def load_editor(folder: Path, config: Config, networks: Networks) -> EditorDecod
             load_weights(tagger.counterparts, folder / "counterparts.safetensors")
             merge_adapters(tagger)
             return tagger
-        key = (path.is_file() and _digest(path), config.editor.shape, cased, device, int8_available(device))
+        key = (path.is_file() and digest(path), config.editor.shape, cased, device, int8_available(device))
         if (editor := _loaded_editors.get(key)) is None:
             editor = Editor(config.editor.shape, cased, device)
             load_weights(editor.stored_weights(), path)
@@ -126,12 +126,7 @@ def editor_file(folder: Path) -> Path:
 def weights_hash(folder: Path) -> str:
     """Changes with any weight, the ablations' included."""
     files = model_files(folder)
-    return hashlib.sha256(b"".join(_digest(files[n]) for n in sorted(files) if n.endswith(".safetensors"))).hexdigest()
-
-
-def _digest(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+    return hashlib.sha256(b"".join(digest(files[n]) for n in sorted(files) if n.endswith(".safetensors"))).hexdigest()
 
 
 def model_files(folder: Path) -> dict[str, Path]:

@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from dataclasses import fields
 
 from amsf.batch.job import open_job
 from amsf.batch.request import Request
@@ -19,11 +20,13 @@ def run(arguments: Namespace) -> None:
         arguments.encoding,
         arguments.replace_bad_bytes,
     )
-    names = ("column", "to", "to_column", "alpha", "decoder", "keep_separator", "raw")
-    request = Request(arguments.input, arguments.output, reading=reading, **{n: getattr(arguments, n) for n in names})
+    named = {field.name: getattr(arguments, field.name) for field in fields(Request) if field.name in arguments}
+    request = Request(arguments.input, reading=reading, **named)
     with open_job(Engine.load(arguments.model, arguments.device), request, arguments.resume) as job:
         for part in job.parts:
             print(f"Rewriting {part}.", file=sys.stderr)
+        if job.labels:
+            print(f"Labels: {job.labels}.", file=sys.stderr)
         print("If it is stopped, add --resume.", file=sys.stderr)
         report = TerminalReport()
         for _ in job.run():

@@ -14,7 +14,7 @@ from amsf.results import Status
 
 def run(arguments: Namespace) -> None:
     model = AMSF.from_pretrained(arguments.model, arguments.device)
-    options = {name: getattr(arguments, name) for name in ("to", "alpha", "decoder", "keep")}
+    options = {name: getattr(arguments, name) for name in ("to", "alpha", "decoder", "keep", "n")}
     if arguments.text not in (None, "-"):
         results = iter([model.transfer(arguments.text, **options)])
     elif sys.stdin.isatty():  # a person waits for each answer
@@ -22,7 +22,8 @@ def run(arguments: Namespace) -> None:
     else:
         results = model.transfer_many(_input_lines(), **options)
     for number, result in enumerate(results, 1):
-        print(json.dumps(asdict(result), ensure_ascii=False) if arguments.json else result.text, flush=True)
+        texts = "\t".join(own.text for own in (result, *result.alternatives))
+        print(json.dumps(asdict(result), ensure_ascii=False) if arguments.json else texts, flush=True)
         if not arguments.json and result.status is not Status.TRANSFERRED and result.source.strip():
             print(f"amsf: text {number} is {result.status}. {result.reason}", file=sys.stderr)
 

@@ -48,6 +48,7 @@ def write(
     """
     limits = _Limits(plan, spelling, alpha, least)
     source = tuple(editor.pieces(spelling.text()))
+    avoided = frozenset(editor.pieces(f" {form}")[0] for word in plan.avoided for form in (word, word.capitalize()))
     if given := {position: text for position, text in plan.overrides.items() if text is not None}:
         # A word that the editor would have left becomes part of its source, or "I would recommend it", with "avoid"
         # for the verb, would come out as "I wouldn't avoid it".
@@ -59,7 +60,7 @@ def write(
     banned: dict[int, tuple[int, ...]] = {}  # by forced mask, the pieces with which its word came back
     while True:
         prefix = editor.pieces(spelling.text(fills, end=start))
-        steps = yield Request(source, plan.target, tuple(prefix), banned.get(start, ()))
+        steps = yield Request(source, plan.target, tuple(prefix), banned.get(start, ()), avoided)
         proposed, refused = limits.sort(editor.text([step.piece for step in steps[len(prefix) :]]), start)
         first = start
         for position in range(first, len(spelling.words)):

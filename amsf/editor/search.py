@@ -24,6 +24,8 @@ MAX_SOURCE_PIECES = 240
 _REJOIN_PIECES = 5
 # The probability of editing is spread over many synonyms, so the source's piece must have more than a plurality.
 _COPY_PROBABILITY = 0.5
+# An avoided piece gives way to one that is at most this many nats less likely. Further down lies nonsense.
+_AVOIDANCE = 7.0
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Request:
     target: int
     prefix: tuple[int, ...] = ()  # the rewrite must begin with these pieces
     banned: tuple[int, ...] = ()  # and not go on with one of these
+    avoided: frozenset[int] = frozenset()  # anywhere, if something else will do
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,18 @@ class _Row:
         banned = request.banned if written == len(request.prefix) else ()
         best, second = islice((rank for rank, piece in enumerate(pieces) if piece not in banned), 2)
         copies = not self.editing and request.source[self.cursor : self.cursor + 1] == (pieces[best],)
-        return int(pieces[second if copies and scores[best] < math.log(_COPY_PROBABILITY) else best])
+        chosen = second if copies and scores[best] < math.log(_COPY_PROBABILITY) else best
+        if pieces[chosen] in request.avoided:
+            # Not by the source's own words either, which would leave the old style in.
+            shunned = {
+                *request.avoided,
+                *banned,
+                *request.source[max(0, self.cursor - 1) :][:_REJOIN_PIECES],
+                self.end_id,
+            }
+            likely = (rank for rank, score in enumerate(scores) if score >= scores[chosen] - _AVOIDANCE)
+            chosen = next((rank for rank in likely if pieces[rank] not in shunned), chosen)
+        return int(pieces[chosen])
 
     def follow(self, piece: int) -> None:
         """Moves the cursor past `piece`. An edit is first guessed to replace one piece."""

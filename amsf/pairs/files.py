@@ -12,7 +12,7 @@ from amsf.tables.columns import find_column
 from amsf.tables.corpus import label_of
 from amsf.tables.reading import read_table
 
-_COLUMNS = ("text", "rewrite", "target")
+PAIR_COLUMNS = ("text", "rewrite", "target")
 _UNNAMED_STYLE = "original"
 
 
@@ -51,7 +51,7 @@ class PairTable:
 
 def read_pairs(path: Path) -> PairTable:
     table = read_table(path, "rewrite")
-    columns = [find_column(table, name) for name in _COLUMNS]
+    columns = [find_column(table, name) for name in PAIR_COLUMNS]
     rows = []
     for number, row in enumerate(table.rows(), 1):
         text, rewrite, target = cells = [cell_text(row[column]).strip() for column in columns]
@@ -59,7 +59,7 @@ def read_pairs(path: Path) -> PairTable:
             rows.append((text, rewrite, label_of(target)))
         elif any(cells):
             raise AMSFError(
-                f"Row {number} of {table.name} has no {_COLUMNS[cells.index('')]}. "
+                f"Row {number} of {table.name} has no {PAIR_COLUMNS[cells.index('')]}. "
                 "Fill it in or remove the row. A text that should stay is its own rewrite."
             )
     counts = Counter(target for _, _, target in rows)

@@ -75,6 +75,6 @@ def _choose(plan: Plan, offers: Candidates) -> dict[int, str]:
     for position in sorted(offers.keys() - fills.keys(), key=lambda p: -offers[p][0].probability):
         own = plan.reading.tokens[position].key
         taken = {fill for other, fill in fills.items() if plan.reading.tokens[other].key != own}
-        words = [candidate.text for candidate in offers[position][:_MIN_CANDIDATES]]
+        words = plan.fresh([candidate.text for candidate in offers[position][:_MIN_CANDIDATES]])
         fills[position] = next((word for word in words if word not in taken), words[0])
     return fills

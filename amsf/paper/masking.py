@@ -26,9 +26,14 @@ class Plan:
     overrides: dict[int, str | None]  # the caller's fills; None forces a mask
     kept: frozenset[int]
     held_back: bool  # the caller keeps words that would otherwise be masked
+    avoided: frozenset[str] = frozenset()  # the words that earlier rewrites of this sentence brought in
 
     def masks(self, alpha: float) -> list[int]:
         return sorted({position for position, entry in self.entries.items() if entry <= alpha} | self.overrides.keys())
+
+    def fresh(self, offers: Sequence[str]) -> list[str]:
+        """Those that no earlier rewrite wrote, or else all."""
+        return [offer for offer in offers if self.avoided.isdisjoint(offer.split())] or list(offers)
 
     def least_alpha(self, masks: Collection[int]) -> float:
         """The α that `masks` need. One mask needs none, so it is given its share of the words."""

@@ -1,7 +1,7 @@
 """What a decoder hands back for one sentence."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from amsf.paper.masking import Plan
 from amsf.paper.scoring import Keys, sigmoid, toward
@@ -44,6 +44,13 @@ def judged_by_margin(
     """For a decoder that fills masks, and has only the discriminator to check them."""
     excess = toward(plan.target, margin) - ENOUGH_MARGIN
     return Rewrite(fills, candidates, margin, plan.least_alpha(fills), _PASS_RATE * sigmoid(excess), _PASS_RATE / 2)
+
+
+def avoiding(plan: Plan, rewrite: Rewrite | None) -> Plan:
+    """The plan for another rewrite, in other words than this one's."""
+    fills = rewrite.fills.values() if rewrite else ()
+    written = {token.key for fill in fills for token in tokenize(fill) if token.is_word}
+    return replace(plan, avoided=plan.avoided | (written - {*plan.reading.keys, "a", "an"}))
 
 
 def filled(keys: Keys, fills: Fills) -> Keys:

@@ -15,8 +15,8 @@ _NUMBER_OR_DATE = regex.compile(r"[\W_]*\d[\d\W_TZ]*(?:[AP]M)?")
 
 def cell_text(cell: Any) -> str:
     if isinstance(cell, dict | list):
-        return json.dumps(cell, ensure_ascii=False)
-    if isinstance(cell, datetime) and cell.time() == time.min:  # a workbook's dates are midnights
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    if isinstance(cell, datetime) and cell.time() == time.min and not cell.tzinfo:  # a workbook's dates are midnights
         return str(cell.date())
     return "" if cell is None or cell is ABSENT else str(cell)
 

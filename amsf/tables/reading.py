@@ -10,10 +10,11 @@ from amsf.tables.columns import TEXT_NAMES, has_column, name_key, propose_text_c
 from amsf.tables.delimited import Lines, read_delimited
 from amsf.tables.json_lines import read_json_lines
 from amsf.tables.opening import checked_encoding, text_lines
+from amsf.tables.parquet import read_parquet
 from amsf.tables.table import Layout, ReadOptions, Table
 from amsf.tables.workbook import read_sheets
 
-FORMATS = (".csv", ".tsv", ".xlsx", ".jsonl", ".txt")
+FORMATS = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".txt")
 
 _ALIASES = {".ndjson": ".jsonl", ".tab": ".tsv"}
 _NOTHING_SAID = ReadOptions()
@@ -47,6 +48,8 @@ def read_tables(path: Path, column: str | None = None, options: ReadOptions = _N
         return sheets if options.sheets else _with_texts(sheets, column)
     if options.sheets:
         raise AMSFError(f"{path.name} has no sheets: only a workbook does.")
+    if kind == ".parquet":
+        return [read_parquet(path)]
     if zipfile.is_zipfile(path):
         raise AMSFError(f"{path.name} is a workbook or an archive, not text. If Excel saved it, name it .xlsx.")
     encoding = checked_encoding(path, options.encoding, options.replace_bad_bytes)

@@ -39,7 +39,7 @@ class Layout:
             parts.append(f"{self.passed_over} row{'s' * (self.passed_over > 1)} above it passed over")
         if self.separator:
             parts.append("one column" if self.separator == "none" else f"separated by {self.separator}s")
-        return ", ".join(parts + [f"encoding {self.encoding}"] * bool(self.encoding))
+        return ", ".join(parts + [f"encoding {self.encoding}"] * bool(self.encoding)) or "named columns"
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import date, time, timedelta
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,7 @@ def write_workbook(path: Path, columns: Sequence[str], rows: Iterable[Row]) -> N
     def stored(value: Any) -> Any:
         if value is ABSENT or value == "":
             return None
-        if not isinstance(value, str | dict | list) and not _is_beyond_excel(value):
+        if isinstance(value, int | float | date | time | timedelta | None) and not _is_beyond_excel(value):
             return value
         cell = WriteOnlyCell(sheet, _escaped(cell_text(value)))
         cell.data_type = "s"
@@ -139,5 +140,7 @@ def _escaped(text: str) -> str:
 
 
 def _is_beyond_excel(value: Any) -> bool:
-    """Excel has no NaN, and keeps 15 digits of a number, so a longer one, which is an id, must be text."""
-    return abs(value) >= 10**15 if isinstance(value, int) else isinstance(value, float) and not math.isfinite(value)
+    """Excel has no NaN and no time zones. It keeps 15 digits of a number, so a longer one, an id, must be text."""
+    if isinstance(value, int | float):
+        return abs(value) >= 10**15 if isinstance(value, int) else not math.isfinite(value)
+    return getattr(value, "tzinfo", None) is not None

@@ -13,6 +13,7 @@ import regex
 from amsf.errors import AMSFError
 from amsf.files import whole_file
 from amsf.tables.cells import cell_text
+from amsf.tables.parquet import write_parquet
 from amsf.tables.reading import FORMATS, format_of
 from amsf.tables.table import ABSENT, Row
 from amsf.tables.workbook_writing import write_workbook
@@ -51,6 +52,9 @@ def write_table(
     with whole_file(path) as partial:
         if kind == ".xlsx":
             write_workbook(partial, columns, rows)
+            return 0
+        if kind == ".parquet":
+            write_parquet(partial, distinct_names(columns), rows)
             return 0
         # Excel reads a CSV as UTF-8 only if it has a byte order mark.
         encoding = "utf-8-sig" if kind in (".csv", ".tsv") and not style.raw else "utf-8"

@@ -14,16 +14,21 @@ _RATING = regex.compile(
     regex.VERBOSE | regex.IGNORECASE,
 )
 _CONTEXT_TOKENS = 4
+# Control characters, and signs such as ™ and °: no style lies in them, and the editor may not be able to copy them.
+_SIGN = regex.compile(
+    r"[[\p{C}\p{S}]--[!-~\p{Extended_Pictographic}\p{Regional_Indicator}\p{Emoji_Modifier}★☆]]|[©®™]", regex.V1
+)
 
 
 def protected_positions(sentence: Sentence) -> frozenset[int]:
-    """Ratings and hashtags are not among them, and nor are punctuation and emoji."""
+    """Ratings and hashtags are not among them, and nor are ordinary punctuation and emoji."""
     return frozenset(
         position
         for position, token in enumerate(sentence)
         if token.kind is Kind.NAME
         or (token.kind is Kind.LITERAL and not token.text.startswith("#"))
         or (token.kind is Kind.NUMBER and not _is_rating(sentence, position))
+        or _SIGN.match(token.text)
     )
 
 

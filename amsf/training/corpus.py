@@ -2,13 +2,17 @@
 
 import hashlib
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from amsf.errors import AMSFError
+from amsf.pairs.files import PAIR_COLUMNS, read_pairs
 from amsf.pairs.pair import Pair
+from amsf.tables.columns import has_column
 from amsf.tables.corpus import read_lines, training_texts
+from amsf.tables.table import Table
 from amsf.text.sentences import Sentence, split_sentences
 
 MIN_SENTENCES = 20
@@ -57,6 +61,14 @@ def read_corpus(data: Path, column: str | None = None, label_column: str | None 
     first, second = texts
     train_splits, dev_splits = zip(*splits, strict=True)
     return Corpus((first, second), train_splits, dev_splits, from_documents, bool(dev))
+
+
+def holds_pairs(table: Table) -> bool:
+    return all(has_column(table, name) for name in PAIR_COLUMNS)
+
+
+def pair_targets(path: Path) -> Counter[str]:
+    return Counter(target for _, _, target in read_pairs(path).rows)
 
 
 def corpus_of_pairs(name: str, styles: tuple[str, str], pairs: Sequence[Pair]) -> Corpus:

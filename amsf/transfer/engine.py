@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TypeVar
 
 import torch
@@ -18,6 +19,7 @@ from amsf.paper.encoder import merge_adapters
 from amsf.paper.masking import Plan, plan_text, widened
 from amsf.paper.networks import Networks
 from amsf.paper.reading import Reading, read_texts
+from amsf.paper.rewrite import Rewrite, avoiding
 from amsf.results import Result
 from amsf.transfer.assembly import assemble
 from amsf.transfer.options import DECODERS, Options, Styles, check_overrides
@@ -77,6 +79,15 @@ class Engine:
         results = dict(zip(distinct, self.rewrite(self.read(distinct), options), strict=True))
         return [results[text] for text in texts]
 
+    def transfer_each(self, texts: Sequence[str], targets: Sequence[int | None], options: Options) -> list[Result]:
+        """With a target for each text."""
+        results: dict[int, Result] = {}
+        for target in dict.fromkeys(targets):
+            own = [index for index, wanted in enumerate(targets) if wanted == target]
+            rewritten = self.transfer([texts[index] for index in own], replace(options, target=target))
+            results.update(zip(own, rewritten, strict=True))
+        return [results[index] for index in range(len(texts))]
+
     def read(self, texts: Sequence[str]) -> list[Reading]:
         with self._inference():
             return read_texts(self.networks, texts)
@@ -100,6 +111,24 @@ class Engine:
     def rewrite(self, readings: Sequence[Reading], options: Options, overrides: Overrides = None) -> list[Result]:
         targets = self.targets(readings, options)
         plans = [self.plan(r, target, options, overrides) for r, target in zip(readings, targets, strict=True)]
+        found: list[list[Result]] = [[] for _ in readings]
+        unfinished = list(range(len(readings)))
+        for _ in range(options.n):
+            decoded = self._decode([plans[index] for index in unfinished], options)
+            for index, rewrites in zip(list(unfinished), decoded, strict=True):
+                row, target = plans[index], targets[index]
+                result = assemble(readings[index], row, rewrites, target, self.styles.names[target], options)
+                plans[index] = [avoiding(plan, rewrites.get(number)) for number, plan in enumerate(row)]
+                # A rewrite that brings in no new word is no alternative, and the next would be the same.
+                new = any(after.avoided != before.avoided for before, after in zip(row, plans[index], strict=True))
+                if new or not found[index]:
+                    found[index].append(result)
+                if not new:
+                    unfinished.remove(index)
+        return [replace(best, alternatives=tuple(sorted(rest, key=lambda r: -r.trust))) for best, *rest in found]
+
+    def _decode(self, plans: Sequence[Sequence[Plan]], options: Options) -> list[dict[int, Rewrite]]:
+        """For each text, by sentence number."""
         # The editor reads every sentence, since the gate misses some opinions, and ratings and emoji have no gate.
         reads_all = self._editor_for(options) is not None
         work = [[n for n, plan in enumerate(row) if reads_all or plan.entries or plan.overrides] for row in plans]
@@ -107,10 +136,7 @@ class Engine:
         decode = self.editor.decode if self.editor and options.decoder == "editor" else paper_decoder.decode
         with self._inference():
             rewrites = iter(decode(self.networks, flat, options.alpha, options.top_k))
-        return [
-            assemble(reading, row, {n: next(rewrites) for n in numbers}, target, self.styles.names[target], options)
-            for reading, row, numbers, target in zip(readings, plans, work, targets, strict=True)
-        ]
+        return [{number: next(rewrites) for number in numbers} for numbers in work]
 
     def _editor_for(self, options: Options) -> EditorDecoder | None:
         """None where the decoder only fills the gate's masks: the paper's, and format 1's editor."""

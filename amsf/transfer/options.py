@@ -9,6 +9,7 @@ from amsf.text.tokens import tokenize
 
 DECODERS = ("editor", "paper")
 DECODER_ALIASES = {"search": "editor"}
+MAX_REWRITES = 10
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Options:
     decoder: str
     keep: tuple[tuple[str, ...], ...]  # each phrase as token keys
     top_k: int
+    n: int = 1  # how many rewrites of a text, at most
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,16 @@ class Styles:
 
 
 def check_options(
-    styles: Styles, to: str | None, alpha: float | str, decoder: str, keep: Iterable[str], top_k: int
+    styles: Styles, to: str | None, alpha: float | str, decoder: str, keep: Iterable[str], top_k: int, n: int = 1
 ) -> Options:
     if not isinstance(decoder, str) or decoder not in (*DECODERS, *DECODER_ALIASES):
         raise AMSFError(f"There is no decoder {decoder!r}. Use {' or '.join(map(repr, DECODERS))}.")
     if not isinstance(top_k, Integral) or top_k < 0:
         raise AMSFError(f"top_k must be a whole number, 0 or more, not {top_k!r}.")
-    return Options(styles.target(to), _alpha(alpha), DECODER_ALIASES.get(decoder, decoder), _phrases(keep), int(top_k))
+    if not isinstance(n, Integral) or not 1 <= int(n) <= MAX_REWRITES:
+        raise AMSFError(f"n must be a whole number from 1 to {MAX_REWRITES}, not {n!r}.")
+    decoder = DECODER_ALIASES.get(decoder, decoder)
+    return Options(styles.target(to), _alpha(alpha), decoder, _phrases(keep), int(top_k), int(n))
 
 
 def style_index(styles: tuple[str, str], name: str) -> int:

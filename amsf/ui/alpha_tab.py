@@ -15,8 +15,8 @@ from amsf.ui.study_frame import Frame
 from amsf.ui.wiring import alpha_slider, plot
 
 
-def build(shelf: Shelf) -> gr.Dropdown:
-    frame = Frame(shelf, "alpha")
+def build(shelf: Shelf, opened: Sequence[Any]) -> gr.Dropdown:
+    frame = Frame(shelf, "alpha", opened)
     with frame.body:
         with gr.Row():
             with gr.Column(scale=3, min_width=320, elem_classes="frame"):

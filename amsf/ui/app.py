@@ -11,7 +11,17 @@ from typing import Any
 import gradio as gr
 
 from amsf.devices import choose_device
-from amsf.ui import alpha_tab, batch_tab, consistency_tab, diversity_tab, masks_tab, rate_tab, train_tab, transfer_tab
+from amsf.ui import (
+    alpha_tab,
+    batch_tab,
+    consistency_tab,
+    diversity_tab,
+    masks_tab,
+    rate_tab,
+    review_tab,
+    train_tab,
+    transfer_tab,
+)
 from amsf.ui.batch_route import add_route
 from amsf.ui.borrowed_gpu import Decorator, batch_engines
 from amsf.ui.shelf import Shelf
@@ -80,14 +90,19 @@ def _build(shelf: Shelf, trainer: Trainer | None, on_gpu: Decorator | None, publ
             engines = batch_engines(shelf, on_gpu)
             pickers[tab] = batch_tab.build(shelf, engines, app.load)
             add_route(engines, shelf.names[0])
-        for title, module in _STUDY_TABS.items():
-            with gr.Tab(title) as tab:
-                pickers[tab] = module.build(shelf)
-        with gr.Tab("Rate") as tab:
-            rate_tab.build(shelf, public, tab)
+        with gr.Tab("Review", elem_id="review-tab") as tab:
+            review_tab.build(shelf, trainer, public, tab)
         if trainer:
             with gr.Tab("Train") as tab:
                 train_tab.build(shelf, trainer, tab)
+        with gr.Tab("Studies") as studies, gr.Tabs():
+            for number, (title, module) in enumerate(_STUDY_TABS.items()):
+                with gr.Tab(title) as tab:
+                    opened = [tab.select] if number else [tab.select, studies.select]
+                    pickers[tab] = module.build(shelf, opened)
+            with gr.Tab("Rate") as tab:
+                rate_tab.build(shelf, public, tab)
+        if trainer:
 
             def offer_trained() -> list[gr.Dropdown]:
                 for folder in trainer.finished():
@@ -98,7 +113,13 @@ def _build(shelf: Shelf, trainer: Trainer | None, on_gpu: Decorator | None, publ
                     *(gr.Dropdown(choices=shelf.names) for _ in others),
                 ]
 
-            gr.on([app.load, *(tab.select for tab in pickers)], offer_trained, None, list(pickers.values()), **PRIVATE)
+            gr.on(
+                [app.load, *(tab.select for tab in (*pickers, studies))],
+                offer_trained,
+                None,
+                list(pickers.values()),
+                **PRIVATE,
+            )
     return app.queue(max_size=_MAX_QUEUED, default_concurrency_limit=2)
 
 
@@ -114,7 +135,9 @@ def _look() -> dict[str, Any]:
     return {
         "theme": theme,
         "css_paths": _HERE / "page.css",
-        "head": "".join(f"<script>{(_HERE / name).read_text('utf-8')}</script>" for name in ("transfer.js", "rate.js")),
+        "head": "".join(
+            f"<script>{(_HERE / name).read_text('utf-8')}</script>" for name in ("transfer.js", "review.js", "rate.js")
+        ),
         "footer_links": ["api", "settings"],
         "ssr_mode": False,
     }

@@ -8,7 +8,7 @@ from itertools import islice
 
 import plotly.graph_objects as go
 
-from amsf.batch.job import Job
+from amsf.batch.job import THRESHOLDS, Job
 from amsf.plots import ACCENT, ORANGE, SLATE, figure
 from amsf.results import Result, Status
 from amsf.tables.cells import cell_text
@@ -33,6 +33,7 @@ class Samples:
             self._seen[result.status] += 1
             if self._seen[result.status] <= SHOWN_ROWS:
                 body = escape(result.source[:300]) if result.status is Status.SKIPPED else edits(result)
+                body += "".join(f"<br><i>or</i> {edits(other)}" for other in result.alternatives)
                 row = (
                     f'<tr><th scope="row">{self._seen.total()}</th><td><div class="edits">{body}</div>'
                     f'<span class="hint">{escape(result.reason)}</span></td><td>{status_badge(result.status)}</td></tr>'
@@ -54,15 +55,20 @@ def message(text: str) -> str:
     return f'<section class="card reason" role="alert">{escape(text)}</section>'
 
 
+def hint(text: str) -> str:
+    return f'<p class="hint layout">{escape(text)}</p>'
+
+
 def invitation() -> str:
     return """<section class="card"><div class="bar"><h2>Your table</h2></div><p class="hint">Upload a CSV, TSV, Excel,
-JSON Lines or text file. You get the same table back, with each row’s rewrite, status and edits added.</p></section>"""
+JSON Lines, Parquet or text file. You get the same table back,
+with each row’s rewrite, status and edits added.</p></section>"""
 
 
 def preview(tables: Sequence[Table], column: int, hint: str = "The shaded column is the one to rewrite.") -> str:
     """The first table's first rows, and how each table was read."""
     table = tables[0]
-    layouts = "".join(f'<p class="hint layout">Read as: {escape(str(each.layout))}.</p>' for each in tables)
+    layouts = "".join(hint(f"Read as: {each.layout}.") for each in tables)
     shown = sorted({*range(min(len(table.columns), _PREVIEW_COLUMNS)), column})
 
     def cells(tag: str, row: Sequence[object]) -> str:
@@ -83,7 +89,15 @@ def progress(job: Job, seconds: float, ending: str, notes: Sequence[str]) -> str
     left = timedelta(seconds=round(seconds / job.done * (job.total - job.done))) if job.done else None
     note = ending or (f"{left} left" if left is not None else "starting")
     bar = meter(f"{job.done:,} of {job.total:,} rows", note, job.done / job.total)
-    return bar + "".join(f'<p class="hint layout">{escape(text)}</p>' for text in notes)
+    return bar + "".join(map(hint, notes))
+
+
+def thresholds(job: Job | None) -> list[tuple[str, float]]:
+    """Each with the number of rows that it keeps, once there is a job."""
+    kept = [
+        (f"{least} ({job.kept[least]:,} of {job.total:,} rows)" if job else f"{least}", least) for least in THRESHOLDS
+    ]
+    return [("any", 0.0), *kept]
 
 
 def meter(title: str, note: str, share: float) -> str:

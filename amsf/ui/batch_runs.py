@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from amsf.batch.job import Job, open_job
 from amsf.batch.request import Request
+from amsf.batch.review import saved_reviews, start_review
 from amsf.cancelling import Cancelled, stop_if_cancelled
 from amsf.errors import AMSFError
 from amsf.tables.reading import FORMATS, format_of
@@ -30,9 +31,10 @@ def output_name(source: Path, kind: str) -> Path:
 
 
 class BatchRun:
-    def __init__(self, engine: Callable[[], Engine], request: Request, description: str) -> None:
+    def __init__(self, engine: Callable[[], Engine], model: str, request: Request, description: str) -> None:
         """`request.output` is a bare name. The source is copied, since a job may outlast its upload."""
-        self.description, self.samples = description, Samples()
+        self.model, self.description, self.samples = model, description, Samples()
+        self.review_code: str | None = None
         self.job: Job | None = None
         self.notes: list[str] | None = None  # None until the output is written
         self._folder = TemporaryDirectory()  # deleted with this object
@@ -47,7 +49,19 @@ class BatchRun:
                     self.samples.add(results)
                     stop_if_cancelled()
             self.samples.add(self.job.unreached())
-            self.notes = self.job.finish()
+            self.notes = self.job.write(request.min_trust)
+
+    def write_again(self, min_trust: float) -> None:
+        if self.job and self.notes is not None and min_trust != self.job.request.min_trust:
+            self.notes = self.job.write(min_trust)
+
+    def review(self) -> str:
+        """The code of its review, which outlasts it."""
+        if not self.job or self.notes is None:
+            raise AMSFError("Rewrite a table first.")
+        if self.review_code not in saved_reviews():
+            self.review_code = start_review(self.job, self.model)
+        return str(self.review_code)
 
 
 class BatchRuns:

@@ -18,8 +18,8 @@ from amsf.ui.wiring import PRIVATE, plot
 _SHOWN_OCCURRENCES = 50
 
 
-def build(shelf: Shelf) -> gr.Dropdown:
-    frame = Frame(shelf, "consistency")
+def build(shelf: Shelf, opened: Sequence[Any]) -> gr.Dropdown:
+    frame = Frame(shelf, "consistency", opened)
     with frame.body:
         tables = gr.HTML(padding=False)
         with gr.Row(elem_classes="frame"):

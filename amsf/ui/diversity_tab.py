@@ -15,8 +15,8 @@ from amsf.ui.study_frame import Frame
 from amsf.ui.wiring import plot
 
 
-def build(shelf: Shelf) -> gr.Dropdown:
-    frame = Frame(shelf, "diversity")
+def build(shelf: Shelf, opened: Sequence[Any]) -> gr.Dropdown:
+    frame = Frame(shelf, "diversity", opened)
     with frame.body:
         tables = gr.HTML(padding=False)
         with gr.Column(elem_classes="frame"):

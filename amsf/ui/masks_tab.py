@@ -20,7 +20,7 @@ from amsf.ui.wiring import PRIVATE, plot
 _EXAMPLE = "The manager was rude about our refund, and the soup was cold and bland."
 
 
-def build(shelf: Shelf) -> gr.Dropdown:
+def build(shelf: Shelf, opened: Sequence[Any]) -> gr.Dropdown:
     def compare(model: str, text: str) -> str:
         try:
             check_length(text)
@@ -32,16 +32,16 @@ def build(shelf: Shelf) -> gr.Dropdown:
             [(name, study_html.with_masks(text or "", masks)) for name, [masks] in found.items()]
         )
 
-    frame = Frame(shelf, "masks")
+    frame = Frame(shelf, "masks", opened)
     with frame.body:
         with gr.Column(elem_classes="frame"):
             scores = plot()
         tables = gr.HTML(padding=False)
         with gr.Column(elem_classes="frame"):
             text = gr.Textbox(_EXAMPLE, label="Each masker on your sentence", elem_id="masked")
-            maskers = gr.HTML(compare(shelf.first_studied, _EXAMPLE), padding=False, elem_id="maskers")
+            maskers = gr.HTML(padding=False, elem_id="maskers")
     typed = [frame.model, text]
-    gr.on([text.change, frame.model.change], compare, typed, maskers, trigger_mode="always_last", **PRIVATE)
+    gr.on([*opened, text.change, frame.model.change], compare, typed, maskers, trigger_mode="always_last", **PRIVATE)
     frame.wire(_draw, [], [scores, tables])
     return frame.model
 

@@ -10,7 +10,6 @@ import gradio as gr
 from amsf.errors import AMSFError
 from amsf.rating import rounds
 from amsf.rating.rounds import EXAMPLE, open_round, rater_name
-from amsf.results import Result
 from amsf.studies.subject import sample_texts
 from amsf.tables.opening import read_lines
 from amsf.transfer.options import check_options
@@ -131,9 +130,6 @@ def _rewrite(
 ) -> tuple[list[str], list[str]]:
     """The targets, of which this model chooses any that are blank, and its rewrites."""
     engine = shelf.engine(model)
-    results: dict[str, Result] = {}
-    for target in set(targets):
-        own = [source for source, wanted in zip(sources, targets, strict=True) if wanted == target]
-        options = check_options(engine.styles, target or None, "auto", decoder, (), top_k=0)
-        results |= dict(zip(own, engine.transfer(own, options), strict=True))
-    return [results[source].target for source in sources], [results[source].text for source in sources]
+    options = check_options(engine.styles, None, "auto", decoder, (), top_k=0)
+    results = engine.transfer_each(sources, [engine.styles.target(target or None) for target in targets], options)
+    return [result.target for result in results], [result.text for result in results]

@@ -41,8 +41,9 @@ class Visit:
 class Frame:
     """Make it, build the tab's own components inside `with frame.body`, then call `wire`."""
 
-    def __init__(self, shelf: Shelf, name: str) -> None:
-        self._shelf, self._name = shelf, name
+    def __init__(self, shelf: Shelf, name: str, opened: Sequence[Any]) -> None:
+        """`opened` are the events that bring the tab into view. Its study is first read and drawn then."""
+        self._shelf, self._name, self._opened = shelf, name, opened
         first = shelf.first_studied
         with gr.Row():
             with gr.Column(scale=0, min_width=170):
@@ -67,15 +68,13 @@ class Frame:
                 self._cancel = gr.Button("Cancel", interactive=False, elem_id=f"{name}-cancel")
                 self._restore = gr.Button("Show the stored study")
             self._progress = gr.HTML(padding=False, elem_id=f"{name}-progress")
-        self.body = gr.Column(elem_id=f"{name}-body")
+        self.body = gr.Column(elem_id=f"{name}-body", visible=False)
         self.visit = gr.State(Visit())
 
     def study(self, visit: Visit, model: str) -> Study:
         return visit.live[1] if visit.live and visit.live[0] == model else self._shelf.study(model, self._name)
 
     def wire(self, draw: Draw, controls: Sequence[Any], outputs: Sequence[Any]) -> None:
-        """The stored study is drawn now, into the page itself, so it appears with no request."""
-
         def show(visit: Visit, model: str, *values: Any) -> list[Any]:
             try:
                 study = self.study(visit, model)
@@ -109,8 +108,8 @@ class Frame:
             return self._samples(model) if untouched else gr.skip()
 
         inputs, shown = [self.visit, self.model, *controls], [self._findings, self.body, *outputs]
-        for control in controls:
-            control.change(show, inputs, shown, trigger_mode="always_last", **PRIVATE)
+        changes = [*self._opened, *(control.change for control in controls)]
+        gr.on(changes, show, inputs, shown, trigger_mode="always_last", **PRIVATE)
         self.model.change(swap_samples, [self.model, self._typed], self._typed, **PRIVATE)
         self._upload.change(_start_label, self._upload, self._start, **PRIVATE)
         sentences = [self.visit, self.model, self._typed, self._upload]
@@ -134,12 +133,6 @@ class Frame:
         for event in (ran, restored):
             event.then(show, inputs, shown, **PRIVATE)
         self._cancel.click(cancel, self.visit, **PRIVATE)
-
-        self._findings.value, body, *values = show(Visit(), self._shelf.first_studied, *(c.value for c in controls))
-        self.body.visible = body.visible
-        for output, value in zip(outputs, values, strict=True) if body.visible else ():
-            drawn = output.postprocess(value)
-            output.value = drawn.model_dump() if hasattr(drawn, "model_dump") else drawn
 
     def _run(self, visit: Visit, model: str, texts: Sequence[str]) -> Iterator[str]:
         """Yields the progress until the study has ended or is cancelled."""

@@ -26,12 +26,13 @@ _NOTES = {
 def invitation() -> str:
     return """<section class="card"><div class="bar"><h2>Your texts</h2></div>
 <p class="hint">Upload a table with a column of texts and a column of two labels, which become the styles.
-2,000 rows take under 20 minutes on two cores.</p></section>"""
+2,000 rows take under 20 minutes on two cores. Or upload example pairs: a table with the columns
+<b>text</b>, <b>rewrite</b> and <b>target</b>.</p></section>"""
 
 
-def counts(styles: Mapping[str, Sequence[str]]) -> str:
-    listed = " and ".join(f"{len(texts):,} of <b>{escape(style)}</b>" for style, texts in styles.items())
-    return f'<p class="hint">Rows: {listed}.</p>'
+def counts(styles: Mapping[str, int], what: str) -> str:
+    listed = " and ".join(f"{count:,} of <b>{escape(style)}</b>" for style, count in styles.items())
+    return f'<p class="hint">{what}: {listed}.</p>'
 
 
 def progress(name: str, status: Status, position: Position | None) -> str:

@@ -10,8 +10,10 @@ import gradio as gr
 
 from amsf.errors import AMSFError
 from amsf.tables.columns import find_column, propose_text_column
-from amsf.tables.corpus import label_column_of, training_texts
+from amsf.tables.corpus import label_column_of, label_of, training_texts
 from amsf.tables.reading import read_table
+from amsf.tables.table import Table
+from amsf.training.corpus import holds_pairs, pair_targets
 from amsf.training.logbook import read_losses, read_position, read_samples
 from amsf.training.presets import PRESETS
 from amsf.ui import batch_page, train_page
@@ -30,7 +32,7 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
 
     with gr.Row():
         with gr.Column(scale=2, min_width=300):
-            upload = gr.File(label="Your labelled table", height=130, elem_id="train-upload")
+            upload = gr.File(label="Your labelled table, or your pairs", height=130, elem_id="train-upload")
             with gr.Group():
                 with gr.Row():
                     column = gr.Dropdown([], label="Texts", min_width=120, interactive=True, elem_id="train-column")
@@ -39,11 +41,11 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
                 keeps = gr.Checkbox(
                     label="Keep the meaning", info="For styles that are not opposites, such as rude and polite"
                 )
+                parent = gr.Dropdown(parents(), label="Start from", filterable=False)
             with gr.Accordion("More options", open=False, elem_id="train-options"):
                 to = gr.Dropdown([("both styles", NOTHING)], label="Learn to write", filterable=False)
-                parent = gr.Dropdown(parents(), label="Start from", filterable=False)
                 preset = gr.Radio(list(PRESETS), value="cpu", label="Preset", elem_id="train-preset")
-                ablations = gr.Checkbox(label="Also train the ablations", info="For the last three study tabs; slower")
+                ablations = gr.Checkbox(label="Also train the ablations", info="For three of the studies; slower")
             start = gr.Button("Train", variant="primary", elem_id="train-start")
         with gr.Column(scale=3, min_width=300):
             preview = gr.HTML(train_page.invitation(), padding=False, elem_id="train-preview")
@@ -63,37 +65,55 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
     timer = gr.Timer(_POLL_SECONDS, active=False)
 
     def look(path: str | None, text_name: str | None = None, label_name: str | None = None) -> dict[Any, Any]:
-        shown: dict[Any, Any] = {part: gr.Dropdown([], value=None) for part in (column, labels)}
+        shown: dict[Any, Any] = {part: gr.Dropdown([], value=None, visible=True) for part in (column, labels)}
         if not path:
             return shown | {preview: train_page.invitation()}
         try:
             table = read_table(Path(path), text_name)
+            if holds_pairs(table):
+                return look_at_pairs(Path(path), table)
             label_name = label_name or label_column_of(table)
             unless = find_column(table, label_name) if label_name else None
             index = find_column(table, text_name) if text_name else propose_text_column(table, [unless])
-            shown[column] = gr.Dropdown(table.columns, value=table.columns[index])
-            shown[labels] = gr.Dropdown(table.columns, value=label_name)
+            shown[column] = gr.Dropdown(table.columns, value=table.columns[index], visible=True)
+            shown[labels] = gr.Dropdown(table.columns, value=label_name, visible=True)
             shown[preview] = batch_page.preview([table], index, "The shaded column holds the texts.")
             if not label_name:
                 raise AMSFError("Choose the column that holds the labels.")
             styles = training_texts(Path(path), table.columns[index], label_name)
             shown[to] = gr.Dropdown([("both styles", NOTHING), *((f"only {s}", s) for s in styles)], value=NOTHING)
-            shown[preview] += train_page.counts(styles)
+            shown[preview] += train_page.counts({style: len(own) for style, own in styles.items()}, "Rows")
         except AMSFError as error:
             shown[preview] = shown.get(preview, "") + batch_page.message(str(error))
         return shown
 
+    def look_at_pairs(path: Path, table: Table) -> dict[Any, Any]:
+        """Pairs in the styles of a model here are most likely corrections of it."""
+        targets = pair_targets(path)
+        alike = (own for own in shelf.names if targets.keys() <= set(map(label_of, shelf.styles[own].targets)))
+        html = batch_page.preview([table], find_column(table, "rewrite"), "These are example pairs.")
+        return {
+            preview: html + train_page.counts(targets, "Pairs, by target"),
+            parent: gr.Dropdown(parents(), value=next(alike, NOTHING)),
+            to: gr.Dropdown([("as the pairs go", NOTHING)], value=NOTHING),
+        } | {part: gr.Dropdown([], value=None, visible=False) for part in (column, labels)}
+
     def begin(given: dict[Any, Any]) -> dict[Any, Any]:
-        options = [f"--column={given[column]}", f"--label-column={given[labels]}", f"--preset={given[preset]}"]
+        options = [f"--preset={given[preset]}"]
         options += ["--keep-meaning"] * given[keeps] + ["--ablations"] * given[ablations]
         options += [] if given[to] == NOTHING else [f"--to={given[to]}"]
         try:
-            if not (given[upload] and given[column] and given[labels]):
+            # Each is read whole, so that a bad table starts no run.
+            if paired := bool(given[upload]) and holds_pairs(read_table(Path(given[upload]))):
+                pair_targets(Path(given[upload]))
+            elif given[upload] and given[column] and given[labels]:
+                training_texts(Path(given[upload]), given[column], given[labels])
+                options += [f"--column={given[column]}", f"--label-column={given[labels]}"]
+            else:
                 raise AMSFError("Upload a table, and choose its columns of texts and of labels.")
-            training_texts(Path(given[upload]), given[column], given[labels])  # so that a bad table starts no run
             if given[parent] != NOTHING:
                 options.append(f"--from={shelf.address(given[parent])}")
-            trainer.start(given[name].strip(), Path(given[upload]), options)
+            trainer.start(given[name].strip(), Path(given[upload]), options, paired)
         except AMSFError as error:
             return {progress: batch_page.message(str(error))}
         return choose(given[name].strip())
@@ -153,7 +173,7 @@ def build(shelf: Shelf, trainer: Trainer, tab: gr.Tab) -> None:
             path = shutil.make_archive(str(Path(scratch, chosen)), "zip", folder.parent, folder.name)
             yield gr.DownloadButton(value=path, visible=True)
 
-    looked = [preview, column, labels, to]
+    looked = [preview, column, labels, to, parent]
     upload.change(look, upload, looked, **PRIVATE)
     gr.on([column.input, labels.input], look, [upload, column, labels], looked, **PRIVATE)
     shown = [run, parent, archive, progress, curves, samples, stop, resume, delete, pack, timer]

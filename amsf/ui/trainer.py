@@ -60,7 +60,7 @@ class Trainer:
         folders = (path.parent for path in sorted(self._home.glob("*/config.json")))
         return [folder for folder in folders if not (folder / PROGRESS_FOLDER).exists()]
 
-    def start(self, name: str, table: Path, options: Sequence[str]) -> None:
+    def start(self, name: str, table: Path, options: Sequence[str], holds_pairs: bool = False) -> None:
         with self._lock:
             self._check_idle()
             if not is_vacant(self.folder(name)):
@@ -69,7 +69,8 @@ class Trainer:
             shutil.rmtree(run, ignore_errors=True)
             (run / "data").mkdir(parents=True)
             copy = Path(shutil.copy(table, run / "data"))
-            (run / "arguments.json").write_text(json.dumps([f"data/{copy.name}", *options]), "utf-8")
+            data = f"{'--pairs=' * holds_pairs}data/{copy.name}"
+            (run / "arguments.json").write_text(json.dumps([data, *options]), "utf-8")
             self._spawn(name)
 
     def resume(self, name: str) -> None:

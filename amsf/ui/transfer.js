@@ -28,6 +28,7 @@ window.amsf = (() => {
     const { classList } = document.body;
     classList.toggle("stale-rewrite", stamp("#output") < version);
     classList.toggle("stale-words", stamp("#output") < textVersion);
+    classList.toggle("stale-alternatives", stamp("#alternatives") < version);
     classList.toggle("stale-ladder", stamp("#ladder") < edition);
     classList.toggle("failed-request", failed);
   }

@@ -103,6 +103,16 @@ def candidates(result: Result, overrides: Overrides) -> str:
 <span class="hint">Click one to put it in.</span>{undo}</div><div class="slots">{"".join(rows)}</div></section>"""
 
 
+def alternatives(results: Sequence[Result]) -> str:
+    rows = "".join(
+        f'<tr><td class="wide"><div class="edits">{edits(own)}</div></td><td>trust {own.trust:.0%}</td></tr>'
+        for own in results
+    )
+    bar = '<div class="bar"><h2>Alternatives</h2></div>'
+    card = f'<section class="card">{bar}<table class="rows">{rows}</table></section>'
+    return card if results else ""
+
+
 def gated_words(result: Result, plans: Sequence[Plan], overrides: Overrides) -> str:
     parts, done = [], 0
     for index, (word, entry) in enumerate(zip(result.words, word_entries(plans), strict=True)):

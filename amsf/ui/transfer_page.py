@@ -15,6 +15,7 @@ from amsf.ui.shelf import Shelf
 OPPOSITE = "\N{NO-BREAK SPACE}"  # no style has this name
 MAX_CHARACTERS = 10_000
 LADDER = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
+_REWRITES = 3
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,15 @@ def draw_ladder(shelf: Shelf, drawn: Drawn | None) -> tuple[str, Figure]:
         results = [engine.rewrite([drawn.reading], rung, overrides)[0] for rung in rungs]
     edition = drawn.request.page.edition if drawn else -1
     return _stamped(transfer_html.ladder(results), edition), transfer_plots.trade_off(results)
+
+
+def draw_alternatives(shelf: Shelf, drawn: Drawn | None) -> str:
+    if not drawn:
+        return ""
+    engine, request = shelf.engine(drawn.request.model), drawn.request
+    options = replace(request.options(engine.styles), n=_REWRITES, top_k=0)
+    [result] = engine.rewrite([drawn.reading], options, request.overrides())
+    return _stamped(transfer_html.alternatives(result.alternatives), request.page.version)
 
 
 def examples(texts: Sequence[str]) -> str:

@@ -77,6 +77,9 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
         with gr.Column(min_width=300):
             output = gr.HTML(first.output, elem_id="output", padding=False)
             candidates = gr.HTML(first.candidates, elem_id="candidates", padding=False)
+            alternatives = gr.HTML(
+                transfer_page.draw_alternatives(shelf, first.drawn), elem_id="alternatives", padding=False
+            )
     with gr.Column(elem_classes="frame"):
         words = gr.HTML(first.words, elem_id="words", padding=False)
         gates = gr.Plot(first.gates, show_label=False, container=False, elem_id="gates")
@@ -96,9 +99,10 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
         masks = (gr.skip(), gr.skip()) if page.words is None else (page.words, page.gates)
         return page.drawn, page.output, page.candidates, *masks
 
-    def update_ladder(now: Drawn | None, shown: int | None) -> tuple[Any, ...]:
+    def update_rest(now: Drawn | None, shown: int | None) -> tuple[Any, ...]:
         edition = now and now.request.page.edition
-        return (gr.skip(),) * 3 if edition == shown else (edition, *transfer_page.draw_ladder(shelf, now))
+        rungs = (gr.skip(),) * 3 if edition == shown else (edition, *transfer_page.draw_ladder(shelf, now))
+        return *rungs, transfer_page.draw_alternatives(shelf, now)
 
     def change_model(name: str, typed: str, chosen: str) -> tuple[Any, ...]:
         own = examples(name)
@@ -118,7 +122,11 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
     replied.success(None, None, alpha, js="() => amsf.settle()")
     replied.failure(None, js="() => amsf.failed()")
     replied.success(
-        update_ladder, [drawn, ladder_edition], [ladder_edition, ladder, curve], trigger_mode="always_last", **PRIVATE
+        update_rest,
+        [drawn, ladder_edition],
+        [ladder_edition, ladder, curve, alternatives],
+        trigger_mode="always_last",
+        **PRIVATE,
     ).then(None, js="() => amsf.ladderDrawn()")
     # On `change`, since a list's `input` also fires when the focus merely passes through it.
     model.change(change_model, [model, text, decoder], [to, decoder, others, text], **PRIVATE).then(
