@@ -53,7 +53,7 @@ def half_precision(device: torch.device, training: bool) -> torch.dtype | None:
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
     if device.type == "cpu" and training:
-        # Emulated bf16 is far slower than fp32. Transfer uses int8 instead: see backbones/int8.py.
+        # Emulated bf16 is far slower than fp32. Transfer uses int8 instead: see runtime/.
         native = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
         return torch.bfloat16 if native else None
     return None

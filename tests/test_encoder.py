@@ -1,24 +1,37 @@
-"""Our way of running the backbone, against transformers' own."""
+"""The encoders and the editor in ONNX Runtime, against transformers' own passes in torch."""
+
+import gc
+import os
 
 import pytest
 import torch
 from transformers import AutoTokenizer, BertConfig, BertForMaskedLM
 
 from amsf.backbones.bert import Backbone
-from amsf.backbones.int8 import int8_available
+from amsf.bundled import bundled_folders
+from amsf.checkpoint.config import read_config
+from amsf.checkpoint.weights import load_weights
+from amsf.editor.network import Editor
+from amsf.editor.search import Request, complete, copy_log_probabilities
 from amsf.paper.architecture import Tuning
 from amsf.paper.encoder import Encoder
 from amsf.paper.vocabulary import Vocabulary
+from amsf.runtime import program
 from amsf.text.sentences import split_sentences
 
 CPU = torch.device("cpu")
 DISTILBERT = "distilbert/distilbert-base-uncased"
 SENTENCES = split_sentences("The unappetizing soup came late. Good! We didn't mind the long wait for a table at all.")
-needs_int8 = pytest.mark.skipif(not int8_available(CPU), reason="no int8 on this processor")
+TEXTS = [
+    " the soup came late and cold.",
+    " great!",
+    " we didn't mind the long wait for a table at all, since the bartender was so charming.",
+    " Zbigniew's kombucha is vile 🤢",
+]
 
 
-def adapted(backbone):
-    torch.manual_seed(0)
+def adapted(backbone, seed=0):
+    torch.manual_seed(seed)
     encoder = Encoder(backbone, Tuning(depth=6, tuned_layers=1, lora_rank=4)).eval()
     for name, weight in encoder.named_parameters():
         if "lora_B" in name:
@@ -29,12 +42,12 @@ def adapted(backbone):
 @pytest.fixture(scope="module", params=["distilbert", "bert"])
 def backbone(request, tmp_path_factory):
     if request.param == "distilbert":
-        return Backbone(DISTILBERT, CPU, int8=False)
+        return Backbone(DISTILBERT, CPU)
     folder = tmp_path_factory.mktemp("bert")
     sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 32, "num_hidden_layers": 2}
-    BertForMaskedLM(BertConfig(**sizes, initializer_range=0.5)).save_pretrained(folder)
+    BertForMaskedLM(BertConfig(**sizes, initializer_range=0.2)).save_pretrained(folder)
     AutoTokenizer.from_pretrained(DISTILBERT).save_pretrained(folder)
-    return Backbone(str(folder), CPU, int8=False)
+    return Backbone(str(folder), CPU)
 
 
 @torch.no_grad()
@@ -48,32 +61,64 @@ def test_a_word_is_the_mean_of_its_pieces_as_transformers_computes_them(backbone
 
 
 @torch.no_grad()
-def test_shortcuts_change_nothing(backbone):
+def test_in_torch_the_shortcuts_change_nothing(backbone, monkeypatch):
+    monkeypatch.setenv("AMSF_INT8", "0")
     encoder, pieces = adapted(backbone)
-    wanted = torch.rand(pieces.shape[:2]) < 0.4
-    expected = encoder(pieces) * wanted[..., None]
-    encoder.merge_adapter()
-    trunk = encoder.trunk(pieces, encoder.untouched_layers)
-    torch.testing.assert_close(encoder(pieces, wanted, trunk), expected, atol=1e-4, rtol=1e-4)
+    expected = encoder(pieces)
+    encoder.finish()
+    torch.testing.assert_close(encoder(pieces, encoder.trunk(pieces)), expected, atol=1e-4, rtol=1e-4)
 
 
-@needs_int8
-def test_int8_is_close_to_fp32_forwards_and_backwards():
-    found = []
-    for int8 in (False, True):
-        encoder, pieces = adapted(Backbone(DISTILBERT, CPU, int8))
-        states = encoder(pieces)
-        (states * torch.arange(768).sin()).sum().backward()
-        gradients = torch.cat([w.grad.flatten() for w in encoder.parameters() if w.grad is not None])
-        encoder.merge_adapter()
-        found.append((states.detach(), gradients, encoder(pieces).detach()))
-    for exact, rounded in zip(*found, strict=True):
-        assert 0 < (exact - rounded).norm() / exact.norm() < 0.15
+@torch.no_grad()
+def test_int8_is_close_to_fp32_and_does_not_depend_on_the_batch(backbone):
+    encoder, pieces = adapted(backbone)
+    exact = encoder(pieces)
+    encoder.finish()
+    rounded = encoder(pieces)
+    assert 0 < (exact - rounded).norm() / exact.norm() < 0.15
+    assert torch.equal(rounded, torch.cat([encoder(own[None]) for own in pieces]))
 
 
-@needs_int8
-def test_in_int8_a_sentence_does_not_depend_on_its_batch():
-    encoder, pieces = adapted(Backbone(DISTILBERT, CPU, int8=True))
-    encoder.merge_adapter()
+def test_the_editor_in_int8_follows_torch_and_does_not_depend_on_the_batch():
+    folder = bundled_folders()["sentiment"]
+    editor = Editor(read_config(folder).editor.shape, False, CPU)
+    load_weights(editor.stored_weights(), folder / "editor.safetensors")
+    requests = [Request(tuple(editor.pieces(text)), target) for text in TEXTS for target in (0, 1)]
+    sources, targets = [request.source for request in requests], [request.target for request in requests]
+
+    def written(requests):
+        return [[(step.piece, step.log_probability) for step in steps] for steps in complete(editor, requests)]
+
     with torch.inference_mode():
-        assert torch.equal(encoder(pieces), torch.cat([encoder(own[None]) for own in pieces]))
+        exact = copy_log_probabilities(editor, sources, targets)
+        editor.finish()
+        assert copy_log_probabilities(editor, sources, targets) == pytest.approx(exact, rel=0.2, abs=0.2)
+        for request, together in zip(requests * 5, written(requests * 5), strict=True):
+            torch.testing.assert_close(written([request])[0], together, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("backbone", ["bert"], indirect=True)
+@torch.no_grad()
+def test_graphs_are_kept_by_their_weights_mended_and_pruned(backbone, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("AMSF_CACHE", str(tmp_path))
+
+    def run(seed):
+        gc.collect()  # a session that is still open would be shared
+        encoder, pieces = adapted(backbone, seed)
+        encoder.finish()
+        return encoder(pieces), capsys.readouterr().err.count("Converting")
+
+    states, converted = run(0)
+    assert converted == 2
+    assert run(0)[1] == 0
+    other, converted = run(1)
+    assert converted == 1 and not torch.equal(other, states)
+
+    for path in tmp_path.glob("runtime/*.onnx"):
+        os.truncate(path, 100)
+    again, converted = run(0)
+    assert converted == 2 and torch.equal(again, states)
+
+    monkeypatch.setattr(program, "_CACHE_BYTES", 1)
+    run(2)
+    assert len(list(tmp_path.glob("runtime/*.onnx"))) == 1

@@ -1,1 +1,1 @@
-"""Pretrained models: loading them, and running them fast."""
+"""The pretrained models that the networks adapt."""

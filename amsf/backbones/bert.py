@@ -1,6 +1,7 @@
 """The pretrained masked language model, loaded once and shared by every gate and filler."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import torch
@@ -8,9 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModelForMaskedLM
 
-from amsf.backbones.int8 import SAMPLE_TEXTS, int8_available, use_int8
-from amsf.backbones.layers import FAMILIES
-from amsf.backbones.pretrained import load_pretrained
+from amsf.backbones.pretrained import load_pretrained, weights_digest
 from amsf.errors import AMSFError
 from amsf.text.tokens import LITERAL_KEY, NUMBER_KEY
 
@@ -27,23 +26,51 @@ PINNED = {
 _STAND_INS = {NUMBER_KEY: "3", LITERAL_KEY: "it"}
 
 
+@dataclass(frozen=True)
+class Family:
+    """Where one kind of BERT keeps its modules."""
+
+    layers: str
+    # In a layer: query, key, value, attention's output and norm; then the widening, the narrowing, and their norm.
+    parts: tuple[str, ...]
+    output_transform: tuple[str, ...]
+
+
+FAMILIES = {
+    "bert": Family(
+        "encoder.layer",
+        ("attention.self.query", "attention.self.key", "attention.self.value")
+        + ("attention.output.dense", "attention.output.LayerNorm")
+        + ("intermediate.dense", "output.dense", "output.LayerNorm"),
+        ("cls.predictions.transform",),
+    ),
+    "distilbert": Family(
+        "transformer.layer",
+        ("attention.q_lin", "attention.k_lin", "attention.v_lin")
+        + ("attention.out_lin", "sa_layer_norm")
+        + ("ffn.lin1", "ffn.lin2", "output_layer_norm"),
+        ("vocab_transform", "activation", "vocab_layer_norm"),
+    ),
+}
+
+
 class Backbone:
     """Frozen weights and their tokenizer. Not a module, so that no checkpoint takes it in."""
 
-    def __init__(self, name: str, device: torch.device, int8: bool) -> None:
+    def __init__(self, name: str, device: torch.device) -> None:
         self._tokenizer, model = load_pretrained(
             AutoModelForMaskedLM, name, "backbone", PINNED.get(name), dtype=torch.float32
         )
         if model.config.model_type not in FAMILIES or getattr(model.config, "hidden_act", "gelu") != "gelu":
             raise AMSFError(f"The backbone {name!r} is a {model.config.model_type}; use a BERT or a DistilBERT.")
         model.requires_grad_(False).eval().to(device)
+        if device.type == "cpu":
+            model.set_attn_implementation("eager")  # the fused kernel is slow on short sentences
         self.family = FAMILIES[model.config.model_type]
         self.heads: int = model.config.num_attention_heads
         self.device = device
         self.encoder: nn.Module = model.base_model
-        if int8:
-            sample = self._tokenizer(" ".join(SAMPLE_TEXTS), return_tensors="pt").input_ids
-            use_int8(self.encoder, lambda: self.encoder(sample))
+        self.digest = weights_digest(model)
         self.output_transform = nn.Sequential(*map(model.get_submodule, self.family.output_transform))
         self.piece_embeddings: Tensor = model.get_input_embeddings().weight
         self.width: int = self.piece_embeddings.shape[1]
@@ -59,6 +86,10 @@ class Backbone:
         ids = ids[:MAX_PIECES] or [self._tokenizer.unk_token_id]
         return (*ids, *[PAD] * (MAX_PIECES - len(ids)))
 
+    def text_ids(self, text: str) -> Tensor:
+        """[1, pieces], with [CLS] and [SEP]."""
+        return torch.tensor([self._tokenizer.backend_tokenizer.encode(text).ids], device=self.device)
+
     def pieces(self, keys: Sequence[str]) -> Tensor:
         """[keys, MAX_PIECES] word-piece ids."""
         return torch.tensor([self._pieces_of(key) for key in keys], device=self.device).view(-1, MAX_PIECES)
@@ -69,8 +100,4 @@ class Backbone:
         return flat.view(*pieces.shape[:-1], self.width)
 
 
-_cached_backbone = cache(Backbone)
-
-
-def load_backbone(name: str, device: torch.device) -> Backbone:
-    return _cached_backbone(name, device, int8_available(device))
+load_backbone = cache(Backbone)

@@ -11,6 +11,7 @@ from transformers import AutoTokenizer
 from transformers.utils.logging import set_tqdm_hook
 
 from amsf.errors import AMSFError
+from amsf.files import digest
 
 # Weights and tokenizer, without the copies for other frameworks that a repository often holds.
 _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "special_tokens_map.json", "vocab.*", "merges.txt"]
@@ -42,6 +43,11 @@ def load_pretrained(factory: Any, name: str, role: str, revision: str | None = N
     with suppress(OSError, ValueError, AMSFError):  # not in the cache, or only in part
         return load(snapshot_download(name, revision=revision, allow_patterns=_FILES, local_files_only=True))
     return load(_download(name, role, revision))
+
+
+def weights_digest(model: Any) -> bytes:
+    """Of the files from which `load_pretrained` read a model."""
+    return b"".join(digest(path) for path in sorted(Path(model.name_or_path).glob("model*.safetensors")))
 
 
 def _download(name: str, role: str, revision: str | None) -> str:

@@ -15,7 +15,6 @@ import torch
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HFValidationError
 
-from amsf.backbones.int8 import int8_available
 from amsf.bundled import bundled_folders
 from amsf.checkpoint.config import Config, EditorConfig, read_config, write_config
 from amsf.checkpoint.format1_editor import Tagger
@@ -24,8 +23,9 @@ from amsf.editor.decoder import EditorDecoder
 from amsf.editor.network import Editor
 from amsf.errors import AMSFError
 from amsf.files import digest, whole_folder, write_whole
-from amsf.paper.encoder import merge_adapters
+from amsf.paper.encoder import finish_encoders
 from amsf.paper.networks import Networks
+from amsf.runtime.program import runtime_serves
 
 EDITOR_FILE = "editor.safetensors"
 # What a model may have and its successor lack. A save over it removes these, lest they pass for the new one's.
@@ -102,13 +102,13 @@ def load_editor(folder: Path, config: Config, networks: Networks) -> EditorDecod
             tagger = Tagger(networks, config.editor)
             load_weights(networks.own_weights(tagger), path)
             load_weights(tagger.counterparts, folder / "counterparts.safetensors")
-            merge_adapters(tagger)
+            finish_encoders(tagger)
             return tagger
-        key = (path.is_file() and digest(path), config.editor.shape, cased, device, int8_available(device))
+        key = (path.is_file() and digest(path), config.editor.shape, cased, device, runtime_serves(device))
         if (editor := _loaded_editors.get(key)) is None:
             editor = Editor(config.editor.shape, cased, device)
             load_weights(editor.stored_weights(), path)
-            editor.merge_adapters()
+            editor.finish()
             _loaded_editors[key] = editor
     return EditorDecoder(editor, config.editor.trust_weights)
 

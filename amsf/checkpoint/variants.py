@@ -8,7 +8,7 @@ from torch import nn
 
 from amsf.checkpoint.weights import load_weights, save_weights
 from amsf.errors import AMSFError
-from amsf.paper.encoder import merge_adapters
+from amsf.paper.encoder import finish_encoders
 from amsf.paper.filler import Filler
 from amsf.paper.gate import Gate
 from amsf.paper.maskers import AttentionMasker, FrequencyMasker
@@ -79,7 +79,7 @@ def load_variant(folder: Path, networks: Networks, name: str) -> nn.Module:
     with torch.random.fork_rng(devices=[]):
         variant = new_variant(networks, name)
     load_weights(networks.own_weights(variant), _path(folder, name))
-    merge_adapters(variant)
+    finish_encoders(variant)
     return variant
 
 

@@ -6,22 +6,25 @@ Shapes: B sentences, S source pieces, T written pieces, W the width, V pieces in
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property
 from typing import Any
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
-from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModelForSeq2SeqLM
 
-from amsf.backbones.int8 import SAMPLE_TEXTS, int8_available, use_int8, with_update
-from amsf.backbones.pretrained import load_pretrained
+from amsf.backbones.adapters import merge_adapters
+from amsf.backbones.pretrained import load_pretrained, weights_digest
 from amsf.cancelling import stop_if_cancelled
+from amsf.editor.output import OutputLayer
 from amsf.errors import AMSFError
+from amsf.runtime.bart import CompiledBart, compile_head
+from amsf.runtime.graph import SAMPLE_TEXT
+from amsf.runtime.program import runtime_serves
 
 Pieces = Sequence[int]
 
@@ -46,22 +49,19 @@ class Encoded:
 
 
 @cache
-def _load_backbone(name: str, revision: str | None, device: torch.device, int8: bool) -> tuple[Any, Any]:
+def _load_backbone(name: str, revision: str | None, device: torch.device) -> tuple[Any, Any, bytes]:
     tokenizer, model = load_pretrained(AutoModelForSeq2SeqLM, name, "editor's backbone", revision, dtype=torch.float32)
-    if model.config.model_type != "bart":
+    if model.config.model_type != "bart" or model.config.activation_function != "gelu":
         raise AMSFError(f"The editor's backbone {name!r} is a {model.config.model_type}; use a BART.")
     model.requires_grad_(False).eval().to(device)
     if device.type == "cpu":
         model.set_attn_implementation("eager")  # the fused kernel's backward pass takes a quarter of a bf16 step
-    if int8:
-        sample = tokenizer(" ".join(SAMPLE_TEXTS), return_tensors="pt").input_ids
-        use_int8(model, lambda: model(sample))
-    return tokenizer, model
+    return tokenizer, model, weights_digest(model)
 
 
-def load_editor_backbone(shape: EditorShape, device: torch.device) -> tuple[Any, Any]:
-    """The tokenizer and the frozen model, loaded once."""
-    return _load_backbone(shape.backbone, shape.revision, device, int8_available(device))
+def load_editor_backbone(shape: EditorShape, device: torch.device) -> tuple[Any, Any, bytes]:
+    """The tokenizer, the frozen model and its hash, loaded once."""
+    return _load_backbone(shape.backbone, shape.revision, device)
 
 
 class Editor(nn.Module):
@@ -70,19 +70,22 @@ class Editor(nn.Module):
     def __init__(self, shape: EditorShape, cased: bool, device: torch.device) -> None:
         super().__init__()
         self.cased, self.device = cased, device
-        tokenizer, backbone = load_editor_backbone(shape, device)
+        self._shape = shape
+        tokenizer, backbone, _ = load_editor_backbone(shape, device)
         self._tokenizer = tokenizer.backend_tokenizer
         self.start_id: int = tokenizer.bos_token_id
         self.end_id: int = tokenizer.eos_token_id
         self._shared = {id(weight): weight for weight in backbone.parameters()}
         self.bart = copy.deepcopy(backbone.model, memo=dict(self._shared))
         self.head = backbone.lm_head
+        self._compiled: CompiledBart | None = None
         adapter = LoraConfig(r=shape.lora_rank, lora_alpha=2 * shape.lora_rank, target_modules=_ADAPTED_LAYERS)
         inject_adapter_in_model(adapter, self.bart)
         self.encoder_styles = nn.Parameter(0.01 * torch.randn(2, backbone.config.d_model))
         self.decoder_styles = nn.Parameter(0.01 * torch.randn(2, backbone.config.d_model))
         # The pieces that training met as words, more often than as the start of one. Candidates come from these.
         self.whole_words = torch.zeros(len(self.head.weight), dtype=torch.bool, device=device)
+        self.learnt_pieces = torch.zeros_like(self.whole_words)  # those that it wrote in an edit
         # Always in eval mode: adapters this small do not overfit in a few epochs, and dropout is slow on a CPU.
         self.to(device).eval().requires_grad_(False)
 
@@ -90,19 +93,31 @@ class Editor(nn.Module):
         return {name: weight for name, weight in self.named_parameters() if id(weight) not in self._shared}
 
     def stored_weights(self) -> dict[str, Tensor]:
-        return self.trained_weights() | {"whole_words": self.whole_words}
+        return self.trained_weights() | {"whole_words": self.whole_words, "learnt_pieces": self.learnt_pieces}
 
     @torch.no_grad()
     def swap_styles(self) -> None:
         for styles in (self.encoder_styles, self.decoder_styles):
             styles.copy_(styles.flip(0))
 
-    def merge_adapters(self) -> None:
-        """Folds the adapters into the layers, which is faster. The editor can then be neither trained nor saved."""
-        for path, module in list(self.bart.named_modules()):
-            if isinstance(module, LoraLayer):
-                update = partial(module.get_delta_weight, "default")
-                self.bart.set_submodule(path, with_update(module.get_base_layer(), update))
+    @cached_property
+    def output(self) -> OutputLayer:
+        return OutputLayer(self.head.weight, self.learnt_pieces)
+
+    def learn_pieces(self, pieces: Iterable[int]) -> None:
+        self.learnt_pieces[list(pieces)] = True
+        vars(self).pop("output", None)
+
+    def finish(self) -> None:
+        """Makes the editor fast. It can then be neither trained nor saved."""
+        if not runtime_serves(self.device):
+            merge_adapters(self.bart)
+            return
+        _, backbone, digest = load_editor_backbone(self._shape, self.device)
+        sample = self.padded([[self.start_id, *self.pieces(SAMPLE_TEXT), self.end_id]])
+        adapters = [weight for weight in self.bart.parameters() if id(weight) not in self._shared]
+        self._compiled = CompiledBart(self.bart, digest, adapters, sample)
+        self.output.shortlist_logits = compile_head(self.head, self.output.shortlist, digest, lambda: backbone(sample))
 
     def pieces(self, text: str) -> list[int]:
         # JSON can carry half an emoji, which the tokenizer refuses.
@@ -119,17 +134,22 @@ class Editor(nn.Module):
         ids = self.padded([[self.start_id, *source, self.end_id] for source in sources], -1)
         present, styles = ids >= 0, ids.new_tensor(targets)
         embeddings = self.bart.encoder.embed_tokens(ids.clamp(min=0)) + self.encoder_styles[styles, None]
+        if self._compiled:
+            return Encoded(self._compiled.encode(embeddings, present), present, styles)
         states = self.bart.encoder(inputs_embeds=embeddings, attention_mask=present).last_hidden_state
         return Encoded(states, present, styles)
 
     def decode(self, encoded: Encoded, written: Tensor, cache: Any = None) -> tuple[Tensor, Any]:
-        """The states [B, T, W] from which `head` predicts the piece after each of `written` [B, T], and the cache.
+        """The states [B, T, W] from which `output` scores the piece after each of `written` [B, T], and the cache.
 
         A sentence is written after `opening`. Given a cache, `written` holds only the pieces that it lacks.
         """
+        embeddings = self.bart.decoder.embed_tokens(written) + self.decoder_styles[encoded.targets, None]
+        if self._compiled:
+            return self._compiled.decode(embeddings, encoded.states, encoded.present, cache)
         stop_if_cancelled()
         output = self.bart.decoder(
-            inputs_embeds=self.bart.decoder.embed_tokens(written) + self.decoder_styles[encoded.targets, None],
+            inputs_embeds=embeddings,
             encoder_hidden_states=encoded.states,
             encoder_attention_mask=encoded.present,
             cache=cache,

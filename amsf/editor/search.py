@@ -109,6 +109,7 @@ def complete(editor: Editor, requests: Sequence[Request]) -> list[list[Step]]:
 def _complete_batch(editor: Editor, rows: list[_Row]) -> None:
     """All rows advance together, by as many pieces as the worst draft allows."""
     encoded = editor.encode([row.request.source for row in rows], [row.request.target for row in rows])
+    choices = editor.output.choices([(*row.request.source, *row.request.prefix) for row in rows])
     unread, cache = [editor.opening] * len(rows), None
     while rows:
         remaining = max(
@@ -118,14 +119,16 @@ def _complete_batch(editor: Editor, rows: list[_Row]) -> None:
         drafts = [row.draft(length + 1) for row in rows]
         written = editor.padded([[*last, *draft[:-1]] for last, draft in zip(unread, drafts, strict=True)])
         states, cache = editor.decode(encoded, written, cache)
-        scores = editor.head(states[:, -length - 1 :]).float().log_softmax(-1)  # [rows, length + 1, vocabulary]
+        scores = editor.output.log_probabilities(states[:, -length - 1 :], choices)  # [rows, length + 1, choices]
         best = scores.topk(_ALTERNATIVES)
-        pieces, values = best.indices.cpu().numpy(), best.values.cpu().numpy()
+        pieces = choices.gather(1, best.indices.flatten(1)).view_as(best.indices).cpu().numpy()
+        values, named, scored = best.values.cpu().numpy(), choices.cpu().numpy(), scores.cpu().numpy()
         for offset in range(length + 1):
             for number, row in enumerate(rows):
                 if not row.finished:
                     piece = row.choose(*(likeliest := (pieces[number, offset], values[number, offset])))
-                    row.steps.append(Step(piece, float(scores[number, offset, piece]), *likeliest))
+                    score = scored[number, offset, (named[number] == piece).argmax()]
+                    row.steps.append(Step(piece, float(score), *likeliest))
                     row.follow(piece)
             if any(not r.finished and r.steps[-1].piece != d[offset] for r, d in zip(rows, drafts, strict=True)):
                 break
@@ -134,7 +137,7 @@ def _complete_batch(editor: Editor, rows: list[_Row]) -> None:
         going = [number for number, row in enumerate(rows) if not row.finished]
         if 0 < len(going) < len(rows):
             cache.batch_select_indices(written.new_tensor(going))
-            encoded = encoded[going]
+            encoded, choices = encoded[going], choices[going]
         rows = [rows[number] for number in going]
         unread = [[row.steps[-1].piece] for row in rows]
 
@@ -148,7 +151,8 @@ def copy_log_probabilities(editor: Editor, sources: Sequence[Sequence[int]], tar
         batch = [sources[index] for index in indices]
         encoded = editor.encode(batch, [targets[index] for index in indices])
         states, _ = editor.decode(encoded, editor.padded([[*editor.opening, *source] for source in batch]))
-        for index, source, row in zip(indices, batch, states, strict=True):
-            scores = editor.head(row[1 : len(source) + 2]).float().log_softmax(-1)
-            found[index] = float(scores.gather(1, editor.padded([[*source, editor.end_id]]).T).sum())
+        choices = editor.output.choices(batch)
+        for index, source, row, own in zip(indices, batch, states, choices, strict=True):
+            scores = editor.output.log_probabilities(row[None, 1 : len(source) + 2], own[None])[0]
+            found[index] = float(scores[own == editor.padded([[*source, editor.end_id]]).T].sum())
     return found

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from amsf.editor.alignment import align
 from amsf.editor.network import Editor, Pieces
+from amsf.editor.output import COMMON_PIECES
 from amsf.editor.search import MAX_SOURCE_PIECES
 from amsf.editor.spelling import spell
 from amsf.pairs.pair import Pair
@@ -20,8 +21,6 @@ from amsf.training.loop import Losses, Phase
 from amsf.training.schedules import Schedule
 
 _IGNORED = -100  # cross_entropy's mark for padding
-# On a small table, BART's commonest pieces stand in for the wrong words that the table lacks.
-_COMMON_PIECES = 3000
 _GOES_ON = regex.compile(r"[\w'-]")
 
 
@@ -54,10 +53,11 @@ def train_editor(
     settled = rng.sample(examples, round(unchanged_share * len(examples)))
     examples = [*examples, *(Example(example.rewrite, example.rewrite, example.target) for example in settled)]
 
-    # A sampled softmax: scoring all 50,000 pieces would take a quarter of the time.
+    # A sampled softmax: scoring all 50,000 pieces would take a quarter of the time. On a small table, the commonest
+    # pieces stand in for the wrong words that the table lacks.
     vocabulary = editor.head.weight
     scored = sorted(
-        {*range(min(_COMMON_PIECES, len(vocabulary))), *(p for e in examples for p in (*e.source, *e.rewrite))}
+        {*range(min(COMMON_PIECES, len(vocabulary))), *(p for e in examples for p in (*e.source, *e.rewrite))}
     )
     column_of = {piece: column for column, piece in enumerate(scored)}
     output_embeddings = vocabulary[scored]
@@ -78,6 +78,7 @@ def train_editor(
     steps = by_length(draw(examples, count, rng), batch_size(schedule, count), rng)
     phase.optimise(editor.trained_weights(), steps, losses, schedule.learning_rate)
     note_whole_words(editor, examples)
+    editor.learn_pieces({piece for example in examples for piece in {*example.rewrite} - {*example.source}})
 
 
 def note_whole_words(editor: Editor, examples: Sequence[Example]) -> None:

@@ -7,29 +7,19 @@ Shapes: B sentences, T tokens, P pieces a token, L pieces in the longest sentenc
 """
 
 import copy
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
 from typing import cast
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
-from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 
+from amsf.backbones.adapters import merge_adapters
 from amsf.backbones.bert import PAD, Backbone
-from amsf.backbones.int8 import with_update
-from amsf.backbones.layers import run_layers
 from amsf.cancelling import stop_if_cancelled
 from amsf.paper.architecture import Tuning
-
-
-@dataclass(frozen=True)
-class Trunk:
-    """The states after layers that no network has tuned, from which any encoder can carry on."""
-
-    depth: int
-    sentences: Sequence[Tensor]  # each [its pieces, W], [CLS] and [SEP] included
+from amsf.runtime.bert import compile_layers
+from amsf.runtime.program import runtime_serves
 
 
 class Encoder(nn.Module):
@@ -41,8 +31,8 @@ class Encoder(nn.Module):
         layers = cast(nn.ModuleList, self.bert.get_submodule(backbone.family.layers))
         del layers[tuning.depth :]
         tuned = range(len(layers))[max(0, len(layers) - tuning.tuned_layers) :]
-        self._depth = len(layers)
-        self.untouched_layers = len(layers) - len(tuned)
+        self._untouched, self._tuned = range(len(layers) - len(tuned)), tuned
+        self._compiled: dict[range, Callable[[Tensor, Tensor], Tensor]] = {}
         if tuning.lora_rank is None:
             for index in tuned:
                 layers[index] = copy.deepcopy(layers[index]).requires_grad_(True)
@@ -63,33 +53,26 @@ class Encoder(nn.Module):
         super().train(mode and self._dropout)
         return self
 
-    def merge_adapter(self) -> None:
-        """Folds the adapter into the layers, which is faster. The encoder can then be neither trained nor saved."""
-        for path, module in list(self.bert.named_modules()):
-            if isinstance(module, LoraLayer):
-                update = partial(module.get_delta_weight, "default")
-                self.bert.set_submodule(path, with_update(module.get_base_layer(), update))
+    def finish(self) -> None:
+        """Makes the encoder fast. It can then be neither trained nor saved."""
+        if not runtime_serves(self.backbone.device):
+            merge_adapters(self.bert)
+            return
+        for numbers in filter(None, (self._untouched, self._tuned)):
+            self._compiled[numbers] = compile_layers(self.backbone, self.bert, numbers)
 
-    def trunk(self, pieces: Tensor, depth: int) -> Trunk:
+    def trunk(self, pieces: Tensor) -> Tensor:
+        """[B, L, W] after the layers that are not tuned, from which any encoder of this shape can carry on."""
         ids, _ = self._ids(pieces)
-        real = ids != PAD
-        return Trunk(depth, self._run(self._embed(ids), real, range(depth)).split(real.sum(1).tolist()))
+        return self._run(self.bert.get_submodule("embeddings")(input_ids=ids), ids != PAD, self._untouched)
 
-    def forward(self, pieces: Tensor, wanted: Tensor | None = None, trunk: Trunk | None = None) -> Tensor:
-        """[B, T, P] piece ids → [B, T, W], each word the mean of its pieces' states; 0 where `wanted` [B, T] is not."""
+    def forward(self, pieces: Tensor, trunk: Tensor | None = None) -> Tensor:
+        """[B, T, P] piece ids → [B, T, W], each word the mean of its pieces' states."""
         ids, inside = self._ids(pieces)
-        real = ids != PAD
+        states = self._run(self.trunk(pieces) if trunk is None else trunk, ids != PAD, self._tuned)[inside]
         counts = (pieces != PAD).sum(2).flatten()
         words = torch.repeat_interleave(counts)  # for each piece between [CLS] and [SEP], its word among B·T
-        needed = inside[real]
-        if wanted is not None:
-            own = wanted.flatten()[words]
-            needed, words = needed.masked_scatter(needed, own), words[own]
-
-        start = trunk.depth if trunk else 0
-        rows = torch.cat(list(trunk.sentences)) if trunk and start else self._embed(ids)
-        rows = self._run(rows, real, range(start, self._depth), needed) if start < self._depth else rows[needed]
-        pooled = rows.new_zeros(len(counts), rows.shape[1]).index_add(0, words, rows / counts[words, None])
+        pooled = states.new_zeros(len(counts), states.shape[1]).index_add(0, words, states / counts[words, None])
         return pooled.view(*pieces.shape[:2], -1)
 
     def _ids(self, pieces: Tensor) -> tuple[Tensor, Tensor]:
@@ -103,16 +86,16 @@ class Encoder(nn.Module):
         ids[inside] = pieces[real]
         return ids, inside
 
-    def _embed(self, ids: Tensor) -> Tensor:
-        return self.bert.get_submodule("embeddings")(input_ids=ids)[ids != PAD]
-
-    def _run(self, rows: Tensor, real: Tensor, numbers: range, needed: Tensor | None = None) -> Tensor:
+    def _run(self, states: Tensor, real: Tensor, numbers: range) -> Tensor:
+        if numbers in self._compiled:
+            return self._compiled[numbers](states, real)
         stop_if_cancelled()
-        family = self.backbone.family
-        layers = [self.bert.get_submodule(f"{family.layers}.{number}") for number in numbers]
-        return run_layers(layers, family, self.backbone.heads, rows, real.sum(1), needed)
+        bias = states.new_zeros(real.shape).masked_fill(~real, -1e4)[:, None, None]
+        for number in numbers:
+            states = self.bert.get_submodule(f"{self.backbone.family.layers}.{number}")(states, attention_mask=bias)
+        return states
 
 
-def merge_adapters(network: nn.Module) -> None:
+def finish_encoders(network: nn.Module) -> None:
     for encoder in [module for module in network.modules() if isinstance(module, Encoder)]:
-        encoder.merge_adapter()
+        encoder.finish()

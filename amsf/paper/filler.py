@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from amsf.paper.architecture import Tuning
-from amsf.paper.encoder import Encoder, Trunk
+from amsf.paper.encoder import Encoder
 from amsf.paper.vocabulary import Batch, Vocabulary
 
 # Finite, so that products with a probability of zero stay zero.
@@ -59,12 +59,11 @@ class Filler(nn.Module):
         self.encoders = nn.ModuleList(Encoder(vocabulary.backbone, tuning) for _ in range(2))
         self.head = WordHead(vocabulary, correction_size)
 
-    def forward(self, batch: Batch, masks: Tensor, style: int, trunk: Trunk | None = None) -> Tensor:
+    def forward(self, batch: Batch, masks: Tensor, style: int, trunk: Tensor | None = None) -> Tensor:
         """[S, V] scores of words in `style`, for the slots where `masks` [B, T] is true, row by row."""
-        states = self.encoders[style](self.vocabulary.hide(batch, masks).pieces, masks, trunk)
+        states = self.encoders[style](self.vocabulary.hide(batch, masks).pieces, trunk)
         return self.head(states[masks])
 
-    def trunk(self, batch: Batch, masks: Tensor) -> Trunk:
+    def trunk(self, batch: Batch, masks: Tensor) -> Tensor:
         """The untuned layers' states, which serve every filler of this shape."""
-        encoder = cast(Encoder, self.encoders[0])
-        return encoder.trunk(self.vocabulary.hide(batch, masks).pieces, encoder.untouched_layers)
+        return cast(Encoder, self.encoders[0]).trunk(self.vocabulary.hide(batch, masks).pieces)

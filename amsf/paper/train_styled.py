@@ -14,7 +14,6 @@ from torch.nn import functional
 
 from amsf.errors import AMSFError
 from amsf.paper import losses as equations
-from amsf.paper.encoder import Trunk
 from amsf.paper.filler import Filler, without_sources
 from amsf.paper.networks import Networks
 from amsf.paper.scoring import TELLING_LEAN
@@ -58,7 +57,7 @@ class _Masked:
     masks: Tensor  # [B, T]
     firsts: Tensor  # [B, T] each sentence's most stylistic word, which must change
     target: int
-    trunk: Trunk
+    trunk: Tensor
 
     def logits(self, filler: Filler) -> Tensor:
         """[S, V]"""

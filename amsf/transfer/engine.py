@@ -15,11 +15,11 @@ from amsf.checkpoint.variants import as_variant
 from amsf.devices import choose_device, mixed_precision, one_thread_if_needed
 from amsf.editor.decoder import EditorDecoder
 from amsf.paper import decoder as paper_decoder
-from amsf.paper.encoder import merge_adapters
+from amsf.paper.encoder import finish_encoders
 from amsf.paper.masking import Plan, plan_text, widened
 from amsf.paper.networks import Networks
 from amsf.paper.reading import Reading, read_texts
-from amsf.paper.rewrite import Rewrite, avoiding
+from amsf.paper.rewrite import ENOUGH_MARGIN, Rewrite, avoiding
 from amsf.results import Result
 from amsf.transfer.assembly import assemble
 from amsf.transfer.options import DECODERS, Options, Styles, check_overrides
@@ -63,7 +63,7 @@ class Engine:
         config = read_config(folder)
         with one_thread_if_needed(chosen := choose_device(device)):
             networks = load_networks(folder, config, chosen)
-            merge_adapters(networks)
+            finish_encoders(networks)
             styles = Styles(config.styles, config.only_target)
             if variant is not None:
                 return cls(as_variant(folder, networks, variant), None, styles)
@@ -98,8 +98,10 @@ class Engine:
             return [options.target] * len(readings)
         margins = [reading.margin for reading in readings]
         if editor := self._editor_for(options):
+            unsure = [index for index, margin in enumerate(margins) if abs(margin) < ENOUGH_MARGIN]
             with self._inference():
-                margins = [a + b for a, b in zip(margins, editor.margins(readings), strict=True)]
+                for index, margin in zip(unsure, editor.margins([readings[index] for index in unsure]), strict=True):
+                    margins[index] += margin
         return [int(margin <= 0) for margin in margins]
 
     def plan(self, reading: Reading, target: int | None, options: Options, overrides: Overrides = None) -> list[Plan]:
