@@ -5,6 +5,7 @@
 #   analysis/rebuild.sh imdb                         after yelp
 #   analysis/rebuild.sh sentiment FLIPS.csv
 #   analysis/rebuild.sh detox PARADETOX.csv CORPUS
+#   analysis/rebuild.sh polite
 #
 # docs/training.md describes the files, and how the result differs from the bundled weights.
 set -euo pipefail
@@ -45,6 +46,10 @@ sentiment)
 detox)
     train detox-0 "${3:?name the pairs and the corpus}" --method paper --to neutral --keep-meaning
     for round in 1 2 3 4; do editor_round detox "$round" "$2"; done
+    ;;
+polite)
+    python "$here/select_pairs.py" polite -o runs/polite-1.csv
+    train polite-1 --pairs runs/polite-1.csv --from detox --keep-meaning
     ;;
 *)
     echo "There is no bundled model $1." >&2

@@ -2,8 +2,9 @@
 
     python analysis/select_pairs.py sentiment FLIPS.csv -o pairs.csv
     python analysis/select_pairs.py detox PARADETOX.csv --round 2 -o pairs.csv
+    python analysis/select_pairs.py polite -o pairs.csv
 
-Round 1 takes the files in analysis/pairs/NAME, and those pairs of the file named that are not doubtful. A later round N
+Round 1 takes the files in analysis/pairs/NAME, and those pairs of any file named that are not doubtful. A later round N
 takes analysis/pairs/NAME/round-N, which mends the faults left so far, and a sample of the earlier rounds, so that they
 are not forgotten.
 """
@@ -72,17 +73,18 @@ def select_paradetox(pairs: pd.DataFrame) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("name", choices=("sentiment", "detox"))
-    parser.add_argument("public", type=Path, help="pairs with the columns text, rewrite and target")
+    parser.add_argument("name", choices=("sentiment", "detox", "polite"))
+    parser.add_argument("public", type=Path, nargs="?", help="pairs with the columns text, rewrite and target")
     parser.add_argument("--round", type=int, choices=(1, 2, 3, 4), default=1)
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
     folder = OWN_PAIRS / arguments.name
     *earlier, own = map(read_all, [folder, *(folder / f"round-{n}" for n in range(2, arguments.round + 1))])
-    public = read(arguments.public)
-    parts = [
-        select_paradetox(public) if arguments.name == "detox" else select_flips(public, *_FLIP_LIMITS[arguments.round])
-    ]
+    public = read(arguments.public) if arguments.public else own[:0]
+    if arguments.name == "sentiment":
+        parts = [select_flips(public, *_FLIP_LIMITS[arguments.round])]
+    else:
+        parts = [select_paradetox(public) if arguments.name == "detox" else public]
     if earlier:
         counts = _REPLAYED[arguments.name, arguments.round]
         parts = [part.sample(n, random_state=0) for part, n in zip([*parts, pd.concat(earlier)], counts, strict=True)]

@@ -26,18 +26,35 @@ from amsf.ui.transfer_page import OPPOSITE, PageState, Request
 
 _ROUNDS = 4
 _SINGLE_CALLS = 25  # a round
-# In a process of its own, so that the baseline's memory does not count.
-_APP_MEMORY = """
-import resource, sys
+_REVIEW_SENTENCES = 5
+# Each runs in a process of its own, so that the baseline's memory does not count.
+_APP = """
+import sys, time
+start = time.perf_counter()
 from amsf.bundled import bundled_folders
 from amsf.ui.app import serve
 from gradio_client import Client
 
 app = serve(prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1")
+print(time.perf_counter() - start)
 client, text = Client(app.local_url, verbose=False), sys.stdin.read()
 for model in bundled_folders():
     for decoder in ("editor", "paper"):
         client.predict(text, decoder=decoder, model=model, api_name="/transfer")
+"""
+_MANY = """
+import sys, time
+from amsf import AMSF
+
+model, texts = AMSF.from_pretrained("sentiment"), sys.stdin.read().splitlines()
+model.transfer("A first call opens the graphs.")
+start = time.perf_counter()
+for result in model.transfer_many(texts):
+    pass
+print(time.perf_counter() - start)
+"""
+_PEAK = """
+import resource
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 """
 
@@ -54,10 +71,17 @@ def seconds(run: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
-def peak_memory(texts: Sequence[str]) -> float:
-    text = "\n".join(texts)[: transfer_page.MAX_CHARACTERS]
-    done = subprocess.run([sys.executable, "-c", _APP_MEMORY], input=text, capture_output=True, text=True, check=True)
-    return int(done.stdout.split()[-1]) / 1e9
+def joined(sentences: Sequence[str], count: int) -> list[str]:
+    return [" ".join(sentences[start : start + count]) for start in range(0, len(sentences), count)]
+
+
+def run_apart(script: str, given: str) -> tuple[float, float]:
+    """The seconds that the script prints, and its peak memory in GB."""
+    done = subprocess.run(
+        [sys.executable, "-c", script + _PEAK], input=given, capture_output=True, text=True, check=True
+    )
+    taken, peak = done.stdout.split()[-2:]
+    return float(taken), int(peak) / 1e9
 
 
 def main() -> None:
@@ -65,7 +89,12 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     texts = list(dict.fromkeys(t for own in read_split(parser.parse_args().folder, "test").values() for t in own))
     random.Random(0).shuffle(texts)
-    memory = peak_memory(texts)
+    typed = "\n".join(texts)[: transfer_page.MAX_CHARACTERS]
+    run_apart(_APP, typed[:300])  # converts whatever the cache lacks
+    start_up, memory = run_apart(_APP, typed)
+    tenth = texts[: len(texts) // 10]
+    sizes = {"A tenth of the sentences": tenth, "Ten times the rows": texts, "Ten times the length": joined(texts, 10)}
+    growth = {name: run_apart(_MANY, "\n".join(own)) for name, own in sizes.items()}
 
     shelf = Shelf([], None)
     model = AMSF(shelf.engine(DEFAULT_MODEL))
@@ -76,6 +105,9 @@ def main() -> None:
         "`fill-mask`, batches of 32": lambda own: baseline(list(map(masked, own)), batch_size=32),
         "`transfer_many`, paper decoder, α 0.2": lambda own: list(model.transfer_many(own, alpha=0.2, decoder="paper")),
         "`transfer_many`, default": lambda own: list(model.transfer_many(own)),
+        f"`transfer_many`, default, {_REVIEW_SENTENCES} sentences a text": lambda own: list(
+            model.transfer_many(joined(own, _REVIEW_SENTENCES))
+        ),
     }
     requests = {text: Request(DEFAULT_MODEL, text, OPPOSITE, 0.2, False, "editor", PageState()) for text in texts}
     shown: dict[str, transfer_page.Drawn | None] = {}
@@ -88,7 +120,7 @@ def main() -> None:
     }
 
     for run in many.values():
-        run(texts[:8])  # the first call packs the weights
+        run(texts[:8])  # the first call opens the graphs
     # The systems take turns, so that a change in the machine's load falls on all alike.
     totals = dict.fromkeys(many, 0.0)
     calls: dict[str, list[float]] = {name: [] for name in single}
@@ -109,7 +141,10 @@ def main() -> None:
     print("\n| One sentence | Median ms | Times the baseline's |\n|---|---|---|")
     for name, median in medians.items():
         print(f"| {name} | {1000 * median:.1f} | {median / next(iter(medians.values())):.3f} |")
-    print(f"\nPeak memory of the app, with every bundled model used: {memory:.2f} GB")
+    print("\n| `transfer_many`, default | Seconds | Peak memory, GB |\n|---|---|---|")
+    for name, (taken, peak) in growth.items():
+        print(f"| {name} | {taken:.1f} | {peak:.2f} |")
+    print(f"\nThe app answers after {start_up:.1f} s. Its peak memory, with every bundled model used: {memory:.2f} GB")
 
 
 if __name__ == "__main__":

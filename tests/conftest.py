@@ -1,5 +1,6 @@
 import itertools
 import random
+import re
 import shutil
 from urllib.parse import urlparse
 
@@ -132,7 +133,8 @@ def page(browser, url):
 
     page.route(lambda address: urlparse(address).hostname != "127.0.0.1", refuse)
     page.goto(url)
-    expect(page.locator("#gates .barlayer .point").first).to_be_visible()
+    expect(page.locator("#gates .barlayer .point").first).to_be_visible(timeout=120_000)  # a model may be loading
+    expect(page.locator("body")).not_to_have_class(re.compile("stale"))
     yield page
     seen = list(faults)
     context.close()

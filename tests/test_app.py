@@ -37,6 +37,12 @@ def test_it_opens_with_an_example_worked(page):
     assert page.evaluate("navigator.clipboard.readText()") == page.inner_text("#output .rewrite")
 
 
+def test_the_alternatives_are_those_of_the_text_on_the_page(page, sentiment):
+    enter(page, "The soup was great.")
+    other = sentiment.transfer("The soup was great.", n=3).alternatives[0]
+    expect(page.locator("#alternatives ins").first).to_have_text(other.words[-1].replacement)
+
+
 def test_masks_and_cut_follow_the_drag_with_no_new_pass_and_no_redraw(page, sentiment, monkeypatch):
     page.get_by_label("paper").check()
     enter(page, REVIEW)

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 from huggingface_hub import close_session, constants
-from transformers import AutoModelForMaskedLM, BertConfig, BertForMaskedLM
+from transformers import BertConfig, BertForMaskedLM
 
 from amsf import AMSFError
 from amsf.backbones import pretrained
@@ -14,7 +14,7 @@ DISTILBERT = "distilbert/distilbert-base-uncased"
 
 
 def load(name):
-    return pretrained.load_pretrained(AutoModelForMaskedLM, str(name), "backbone")
+    return pretrained.load_pretrained("MaskedLM", str(name), "backbone")
 
 
 @pytest.fixture(scope="module")

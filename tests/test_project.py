@@ -23,12 +23,20 @@ def test_requirements_txt_matches_the_package():
     assert listed == project["dependencies"] + project["optional-dependencies"]["kenlm"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/editor.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/editor.md", "docs/polite.md"])
 def test_the_manuals_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     names = {}
     exec("\n".join(examples), names)
     assert names["result"].status == "transferred"
+
+
+def test_the_counterfactual_examples_run():
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/counterfactuals.md").read_text("utf-8"), re.DOTALL)
+    exec(example, names := {})
+    assert list(names["flips"].amsf_target) == ["positive", "negative"]
+    assert list(names["dataset"]["flip"]) == list(names["flips"].amsf_text)
+    assert list(names["report"].failures.text) == ["The screen is dim."]
 
 
 def test_the_method_page_names_real_functions():
@@ -70,4 +78,4 @@ def test_every_step_of_a_bundled_models_recipe_is_a_valid_command(name, tmp_path
     lines = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).splitlines()
     steps = [_parser().parse_args(line.strip().split("\t")[1:]) for line in lines if line.startswith("amsf\ttrain")]
     settings = [with_changes(cpu(), step.config) for step in steps if step.config]
-    assert len(steps) >= 2 and len(settings) == len(list(ROOT.glob(f"analysis/settings/{name}-*.json")))
+    assert steps and len(settings) == len(list(ROOT.glob(f"analysis/settings/{name}-*.json")))

@@ -11,6 +11,7 @@ from amsf.batch.job import Job
 from amsf.batch.request import Request
 from amsf.batch.review import delete_idle_reviews, open_review, start_review
 from amsf.pairs.files import read_pairs
+from amsf.ui import review_tab
 from amsf.ui.trainer import Trainer
 
 TEXTS = ["The soup was great.", "The <b>room</b> was dirty.", "-The staff were rude.", "The bed was awful."]
@@ -95,6 +96,9 @@ def test_a_labelled_table_is_flipped_thinned_reviewed_by_keyboard_and_taught(pag
     assert rewrites[1:] == [offered, "A <i>rare</i> treat."]
     started = []
     monkeypatch.setattr(Trainer, "_spawn", lambda trainer, name: started.append(trainer._run_folder(name)))
+    page.click("#review-teach")
+    expect(page.locator("#review-notice")).to_contain_text("needs 20")
+    monkeypatch.setattr(review_tab, "MIN_SENTENCES", 1)
     page.click("#review-teach")
     expect(page.locator("#review-notice")).to_contain_text("learning from 3 pairs")
     assert json.loads((started[0] / "arguments.json").read_text()) == [

@@ -1,5 +1,6 @@
 """The Train tab in headless Chromium."""
 
+import json
 import os
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from conftest import toy_table, unfold
 from playwright.sync_api import expect
 
 from amsf import AMSF
+from amsf.ui.trainer import Trainer
 
 A_RUN = 300_000  # milliseconds
 
@@ -37,7 +39,7 @@ def test_a_table_is_trained_on_stopped_resumed_used_and_downloaded(page, tmp_pat
     page.click("#train-resume")
     expect(page.locator("#train-samples .edits").first).to_be_visible(timeout=A_RUN)
     expect(page.locator("#train-progress")).to_contain_text("moods: finished", timeout=A_RUN)
-    expect(page.locator("#train-curves .js-line")).to_have_count(6)
+    expect(page.locator("#train-curves .js-line")).to_have_count(5)  # making pairs has no loss
 
     page.click("#train-pack")
     with page.expect_download() as download:
@@ -74,7 +76,21 @@ def test_a_bad_table_starts_no_run_and_a_failed_run_can_be_deleted(page, tmp_pat
     page.set_input_files("#train-upload input[type=file]", tmp_path / "cat.png")
     expect(page.locator("#train-preview")).to_contain_text("Cannot read cat.png")
     page.click("#train-start")
-    expect(page.locator("#train-progress")).to_contain_text("Upload a table")
+    expect(page.locator("#train-progress")).to_contain_text("Cannot read cat.png")
+
+
+def test_a_pairs_file_is_told_from_a_labelled_table(page, monkeypatch):
+    started = []
+    monkeypatch.setattr(Trainer, "_spawn", lambda trainer, name: started.append(trainer._run_folder(name)))
+    page.get_by_role("tab", name="Train").click()
+    page.set_input_files("#train-upload input[type=file]", Path(__file__).parent / "fixtures/flips.csv")
+    expect(page.locator("#train-preview")).to_contain_text("These are example pairs")
+    expect(page.get_by_label("Start from")).to_have_value("sentiment")
+    page.fill("#train-name input", "from-pairs")
+    page.click("#train-start")
+    while not started:
+        page.wait_for_timeout(100)
+    assert {"--pairs=data/flips.csv", "--from=sentiment"} <= {*json.loads((started[0] / "arguments.json").read_text())}
 
 
 def test_a_trainer_ends_when_its_app_is_killed(tmp_path):

@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from transformers import AutoModelForMaskedLM
 
 from amsf.backbones.pretrained import load_pretrained, weights_digest
 from amsf.errors import AMSFError
@@ -58,9 +57,7 @@ class Backbone:
     """Frozen weights and their tokenizer. Not a module, so that no checkpoint takes it in."""
 
     def __init__(self, name: str, device: torch.device) -> None:
-        self._tokenizer, model = load_pretrained(
-            AutoModelForMaskedLM, name, "backbone", PINNED.get(name), dtype=torch.float32
-        )
+        self._tokenizer, model = load_pretrained("MaskedLM", name, "backbone", PINNED.get(name), dtype=torch.float32)
         if model.config.model_type not in FAMILIES or getattr(model.config, "hidden_act", "gelu") != "gelu":
             raise AMSFError(f"The backbone {name!r} is a {model.config.model_type}; use a BERT or a DistilBERT.")
         model.requires_grad_(False).eval().to(device)

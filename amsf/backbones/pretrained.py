@@ -7,8 +7,6 @@ from typing import Any
 
 from huggingface_hub import snapshot_download
 from safetensors import SafetensorError
-from transformers import AutoTokenizer
-from transformers.utils.logging import set_tqdm_hook
 
 from amsf.errors import AMSFError
 from amsf.files import digest
@@ -18,8 +16,15 @@ _FILES = ["config.json", "model*.safetensors*", "tokenizer*", "special_tokens_ma
 _FILES += ["*.model", "added_tokens.json", "chat_template.*", "generation_config.json"]
 
 
-def load_pretrained(factory: Any, name: str, role: str, revision: str | None = None, **options: Any) -> tuple[Any, Any]:
-    """The tokenizer and the model. A checkpoint names its backbone, so no code or pickle that comes with one is run."""
+def load_pretrained(task: str, name: str, role: str, revision: str | None = None, **options: Any) -> tuple[Any, Any]:
+    """The tokenizer and the model. A checkpoint names its backbone, so no code or pickle that comes with one is run.
+
+    `task` completes the name of transformers' class: AutoModelFor….
+    """
+    import transformers  # takes seconds, and the app opens without it
+    from transformers.utils.logging import set_tqdm_hook
+
+    factory = getattr(transformers, f"AutoModelFor{task}")
 
     # Always from a folder: given a Hub id, transformers asks the Hub for an adapter even under local_files_only.
     def load(folder: str) -> tuple[Any, Any]:
@@ -27,7 +32,9 @@ def load_pretrained(factory: Any, name: str, role: str, revision: str | None = N
         users_hook = set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **kwargs | {"disable": True}))
         try:
             model = factory.from_pretrained(folder, use_safetensors=True, trust_remote_code=False, **options)
-            tokenizer = AutoTokenizer.from_pretrained(folder, split_special_tokens=True, trust_remote_code=False)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(
+                folder, split_special_tokens=True, trust_remote_code=False
+            )
         except (OSError, ValueError, SafetensorError) as error:
             raise AMSFError(f"Cannot load the {role} {name!r} from {folder}: {_first_line(error)}") from error
         finally:

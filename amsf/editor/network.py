@@ -12,12 +12,10 @@ from functools import cache, cached_property
 from typing import Any
 
 import torch
-from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModelForSeq2SeqLM
 
-from amsf.backbones.adapters import merge_adapters
+from amsf.backbones.adapters import add_adapters, merge_adapters
 from amsf.backbones.pretrained import load_pretrained, weights_digest
 from amsf.cancelling import stop_if_cancelled
 from amsf.editor.output import OutputLayer
@@ -50,7 +48,7 @@ class Encoded:
 
 @cache
 def _load_backbone(name: str, revision: str | None, device: torch.device) -> tuple[Any, Any, bytes]:
-    tokenizer, model = load_pretrained(AutoModelForSeq2SeqLM, name, "editor's backbone", revision, dtype=torch.float32)
+    tokenizer, model = load_pretrained("Seq2SeqLM", name, "editor's backbone", revision, dtype=torch.float32)
     if model.config.model_type != "bart" or model.config.activation_function != "gelu":
         raise AMSFError(f"The editor's backbone {name!r} is a {model.config.model_type}; use a BART.")
     model.requires_grad_(False).eval().to(device)
@@ -79,8 +77,7 @@ class Editor(nn.Module):
         self.bart = copy.deepcopy(backbone.model, memo=dict(self._shared))
         self.head = backbone.lm_head
         self._compiled: CompiledBart | None = None
-        adapter = LoraConfig(r=shape.lora_rank, lora_alpha=2 * shape.lora_rank, target_modules=_ADAPTED_LAYERS)
-        inject_adapter_in_model(adapter, self.bart)
+        add_adapters(self.bart, shape.lora_rank, _ADAPTED_LAYERS)
         self.encoder_styles = nn.Parameter(0.01 * torch.randn(2, backbone.config.d_model))
         self.decoder_styles = nn.Parameter(0.01 * torch.randn(2, backbone.config.d_model))
         # The pieces that training met as words, more often than as the start of one. Candidates come from these.

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from transformers import AutoModelForSequenceClassification, pipeline
+from transformers import pipeline
 
 from amsf.backbones.pretrained import load_pretrained
 from amsf.bundled import DEFAULT_MODEL
@@ -116,7 +116,7 @@ def _texts_and_labels(data: Any, column: Any, label_column: Any) -> pd.DataFrame
 
 
 def _load_classifier(name: str, device: str | None) -> Classifier:
-    tokenizer, network = load_pretrained(AutoModelForSequenceClassification, name, "classifier")
+    tokenizer, network = load_pretrained("SequenceClassification", name, "classifier")
     # transformers would give any other model a random head.
     if not any(kind.endswith("ForSequenceClassification") for kind in network.config.architectures or ()):
         raise AMSFError(f"{name!r} is not a text classifier: it is a {network.config.architectures}.")
@@ -126,7 +126,7 @@ def _load_classifier(name: str, device: str | None) -> Classifier:
 
 
 def _answers(classify: Classifier, texts: Sequence[str]) -> list[Any]:
-    answers = []
+    answers: list[Any] = []
     for start in range(0, len(texts), _CALL_TEXTS):
         asked = list(texts[start : start + _CALL_TEXTS])
         given = classify(asked)

@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 import regex
 import torch
 from huggingface_hub import InferenceClient
-from transformers import AutoModelForCausalLM
 
 from amsf.backbones.pretrained import load_pretrained
 from amsf.devices import choose_device
@@ -37,7 +36,7 @@ Teacher = Callable[[Messages], Reply]
 def local_teacher(name: str, device: str | None) -> Teacher:
     chosen = choose_device(device)
     dtype = torch.float32 if chosen.type == "cpu" else "auto"
-    tokenizer, model = load_pretrained(AutoModelForCausalLM, name, "teacher", dtype=dtype)
+    tokenizer, model = load_pretrained("CausalLM", name, "teacher", dtype=dtype)
     if not tokenizer.chat_template:
         raise AMSFError(f"The teacher {name!r} is no chat model: it has no chat template. Use an instruct model.")
     model.to(chosen)

@@ -11,10 +11,9 @@ from collections.abc import Callable
 from typing import cast
 
 import torch
-from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 
-from amsf.backbones.adapters import merge_adapters
+from amsf.backbones.adapters import add_adapters, merge_adapters
 from amsf.backbones.bert import PAD, Backbone
 from amsf.cancelling import stop_if_cancelled
 from amsf.paper.architecture import Tuning
@@ -45,8 +44,7 @@ class Encoder(nn.Module):
                 for name, module in layers[index].named_modules()
                 if isinstance(module, nn.Linear)
             ]
-            rank = tuning.lora_rank
-            inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=targets), self.bert)
+            add_adapters(self.bert, tuning.lora_rank, targets)
 
     def train(self, mode: bool = True) -> "Encoder":
         # Small adapters do not overfit in a few epochs, and dropout is slow on a CPU.

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from amsf.backbones.adapters import merged_weight
@@ -35,8 +34,8 @@ class Graph:
     def __init__(self, network: nn.Module, run_sample: Callable[[], object]) -> None:
         """`run_sample` passes SAMPLE_TEXT through `network` in torch."""
         self._peaks = _input_peaks(network, run_sample)
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+        self._nodes: list[dict[str, Any]] = []
+        self._constants: dict[str, np.ndarray] = {}
         self._inputs: list[str] = []
 
     def input(self) -> str:
@@ -108,22 +107,27 @@ class Graph:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         results = [f"{operator}{len(self._nodes)}.{number}" for number in range(count)]
         domain = _RUNTIME_DOMAIN if operator in _RUNTIME_OPERATORS else ""
-        self._nodes.append(helper.make_node(operator, names, results, domain=domain, **attributes))
+        self._nodes.append({"op_type": operator, "inputs": names, "outputs": results, "domain": domain} | attributes)
         return results
 
     def finish(self, *results: str) -> bytes:
+        from onnx import TensorProto, helper, numpy_helper  # slow to import, and only conversion needs it
+
         inputs, outputs = (
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
             for names in (self._inputs, results)
         )
-        graph = helper.make_graph(self._nodes, "amsf", inputs, outputs, self._constants)
+        constants = [numpy_helper.from_array(array, name) for name, array in self._constants.items()]
+        graph = helper.make_graph(
+            [helper.make_node(**node) for node in self._nodes], "amsf", inputs, outputs, constants
+        )
         operator_sets = [helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME_DOMAIN, 1)]
         return helper.make_model(graph, opset_imports=operator_sets, ir_version=9).SerializeToString()
 
     def _constant(self, value: Any) -> str:
         array = value.detach().contiguous().numpy() if isinstance(value, Tensor) else np.asarray(value)
-        self._constants.append(numpy_helper.from_array(array, f"constant{len(self._constants)}"))
-        return self._constants[-1].name
+        self._constants[name := f"constant{len(self._constants)}"] = array
+        return name
 
 
 def _input_peaks(network: nn.Module, run_sample: Callable[[], object]) -> dict[nn.Module, Tensor]:

@@ -65,7 +65,7 @@ JSON Lines, Parquet or text file. You get the same table back,
 with each row’s rewrite, status and edits added.</p></section>"""
 
 
-def preview(tables: Sequence[Table], column: int, hint: str = "The shaded column is the one to rewrite.") -> str:
+def preview(tables: Sequence[Table], column: int, note: str = "The shaded column is the one to rewrite.") -> str:
     """The first table's first rows, and how each table was read."""
     table = tables[0]
     layouts = "".join(hint(f"Read as: {each.layout}.") for each in tables)
@@ -80,7 +80,7 @@ def preview(tables: Sequence[Table], column: int, hint: str = "The shaded column
 
     body = "".join(f"<tr>{cells('td', row)}</tr>" for row in islice(table.rows(), _PREVIEW_ROWS))
     return f"""<section class="card"><div class="bar"><h2>{escape(table.name)}</h2>
-<span class="hint">The first rows. {hint}</span></div>
+<span class="hint">The first rows. {note}</span></div>
 <div class="scroll"><table class="sheet">
 <thead><tr>{cells("th", table.columns)}</tr></thead><tbody>{body}</tbody></table></div>{layouts}</section>"""
 

@@ -11,6 +11,7 @@ import gradio as gr
 from amsf.batch.review import Review, delete_idle_reviews, open_review, saved_reviews
 from amsf.errors import AMSFError
 from amsf.results import Result
+from amsf.training.corpus import MIN_SENTENCES
 from amsf.transfer.options import check_options
 from amsf.ui import review_page
 from amsf.ui.batch_page import message
@@ -88,6 +89,8 @@ def build(shelf: Shelf, trainer: Trainer | None, public: bool, tab: gr.Tab) -> N
             if not trainer:
                 raise AMSFError("This server does not train.")
             review = open_review(own_code)
+            if (count := len({(old, new) for old, new, _ in review.pairs() if old != new})) < MIN_SENTENCES:
+                raise AMSFError(f"Teaching needs {MIN_SENTENCES} accepted or edited rewrites, and there are {count}.")
             with TemporaryDirectory() as folder:
                 parent = f"--from={shelf.address(review.model)}"
                 trainer.start(typed.strip(), review.write_pairs(Path(folder)), [parent], holds_pairs=True)

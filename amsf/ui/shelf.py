@@ -28,7 +28,9 @@ class Shelf:
         self._lock = threading.Lock()
         for model in (*models, *bundled_folders()):
             self.add(Path(model).resolve().name, locate(model))
-        self.engine(self.names[0])  # a model that cannot load stops the app before it opens
+        # A model of the user's that cannot load stops the app before it opens. The others wait for their first use.
+        if self.address(self.names[0]) not in bundled_folders():
+            self.engine(self.names[0])
 
     @property
     def names(self) -> list[str]:

@@ -107,9 +107,10 @@ window.amsf = (() => {
     restart: () => changed({ words: true }),
     failed: () => markStale(true),
     ladderDrawn: () => drawn().then(() => markStale(document.body.matches(".failed-request"))),
-    restoreText() {
+    open() {
       const text = sessionStorage.getItem(SAVED_TEXT);
       if (text !== null) type(text);
+      else changed({});
     },
     // After a reply. Gives the slider the α that Auto found, unless a control has moved since the request.
     async settle() {

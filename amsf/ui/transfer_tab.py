@@ -27,6 +27,8 @@ EXAMPLES = (
     "The app keeps crashing and support never replied. 1/5 😡",
 )
 _FIRST_ALPHA = 0.2
+_LOADING = """<section class="card"><p class="hint" role="status">Loading the model. The very first start also downloads
+830 MB.</p></section>"""
 
 
 def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
@@ -42,9 +44,6 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
 
     first_model = shelf.names[0]
     first_text = (examples(first_model) or EXAMPLES)[0]
-    first_request = Request(first_model, first_text, OPPOSITE, _FIRST_ALPHA, True, "editor", PageState())
-    first = transfer_page.draw(shelf, first_request, None)
-    first_ladder = transfer_page.draw_ladder(shelf, first.drawn)
 
     with gr.Row(elem_id="top"):
         with gr.Column(min_width=300):
@@ -61,7 +60,7 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
                     )
                     to = gr.Radio(targets(first_model), value=OPPOSITE, label="Rewrite as", scale=4, elem_id="target")
                 alpha = alpha_slider(
-                    0, 1, first.alpha, step=0.01, label="α: the most that may be masked", elem_id="alpha"
+                    0, 1, _FIRST_ALPHA, step=0.01, label="α: the most that may be masked", elem_id="alpha"
                 )
                 with gr.Row():
                     auto = gr.Checkbox(True, label="Auto α", info="The least that works", min_width=110, elem_id="auto")
@@ -75,22 +74,20 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
                     )
             button = gr.Button("Transfer", variant="primary", elem_id="transfer")
         with gr.Column(min_width=300):
-            output = gr.HTML(first.output, elem_id="output", padding=False)
-            candidates = gr.HTML(first.candidates, elem_id="candidates", padding=False)
-            alternatives = gr.HTML(
-                transfer_page.draw_alternatives(shelf, first.drawn), elem_id="alternatives", padding=False
-            )
+            output = gr.HTML(_LOADING, elem_id="output", padding=False)
+            candidates = gr.HTML(elem_id="candidates", padding=False)
+            alternatives = gr.HTML(elem_id="alternatives", padding=False)
     with gr.Column(elem_classes="frame"):
-        words = gr.HTML(first.words, elem_id="words", padding=False)
-        gates = gr.Plot(first.gates, show_label=False, container=False, elem_id="gates")
+        words = gr.HTML(elem_id="words", padding=False)
+        gates = gr.Plot(show_label=False, container=False, elem_id="gates")
     with gr.Row(elem_classes="frame"):
         with gr.Column(scale=2, min_width=280):
-            ladder = gr.HTML(first_ladder[0], elem_id="ladder", padding=False)
+            ladder = gr.HTML(elem_id="ladder", padding=False)
         with gr.Column(min_width=280):
-            curve = gr.Plot(first_ladder[1], show_label=False, container=False, elem_id="curve")
+            curve = gr.Plot(show_label=False, container=False, elem_id="curve")
     others = gr.HTML(transfer_page.examples(examples(first_model)), padding=False)
     page_state = gr.Textbox("{}", visible=False)
-    drawn, ladder_edition = gr.State(None), gr.State(0)
+    drawn, ladder_edition = gr.State(None), gr.State(-1)
 
     def update(before: Drawn | None, *controls: Any) -> tuple[Any, ...]:
         name, typed, target, share, is_auto, chosen, state = controls
@@ -133,7 +130,7 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
         None, js="() => amsf.restart()"
     )
     gr.on([to.input, decoder.input], None, js="() => amsf.restart()")
-    page_load(None, js="() => amsf.restoreText()")
+    page_load(None, js="() => amsf.open()")
 
     def transfer(
         text: str, to: str = "", alpha: float | str = "auto", decoder: str = "editor", model: str = first_model
