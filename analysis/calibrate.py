@@ -32,10 +32,13 @@ def signs_of(engine: Engine, rows: pd.DataFrame) -> dict[int, Signs]:
         options = check_options(engine.styles, str(target), "auto", "editor", (), top_k=0)
         readings = engine.read(list(group.text))
         results = engine.rewrite(readings, options)
-        for index, rewrite, reading, result in zip(group.index, group.rewrite, readings, results, strict=True):
-            if result.text == rewrite and len(reading.sentences) == 1:
-                plans = engine.plan(reading, options.target, options)
-                [(_, found[index])] = engine.editor.decode_with_signs(engine.networks, plans, None, top_k=0)
+        same = {
+            index: engine.plan(reading, options.target, options)[0]
+            for index, rewrite, reading, result in zip(group.index, group.rewrite, readings, results, strict=True)
+            if result.text == rewrite and len(reading.sentences) == 1
+        }
+        decoded = engine.editor.decode_with_signs(engine.networks, list(same.values()), None, top_k=0)
+        found |= {index: signs for index, (_, signs) in zip(same, decoded, strict=True)}
     return found
 
 

@@ -51,9 +51,12 @@ def write(
     avoided = frozenset(editor.pieces(f" {form}")[0] for word in plan.avoided for form in (word, word.capitalize()))
     if given := {position: text for position, text in plan.overrides.items() if text is not None}:
         # A word that the editor would have left becomes part of its source, or "I would recommend it", with "avoid"
-        # for the verb, would come out as "I wouldn't avoid it".
-        proposed, _ = limits.sort(editor.text([step.piece for step in (yield Request(source, plan.target))]), 0)
-        source = tuple(editor.pieces(spelling.text({p: text for p, text in given.items() if p not in proposed})))
+        # for the verb, would come out as "I wouldn't avoid it". So does one that it would never have written, or it
+        # would add its own after it: "disgusting fresh".
+        steps = yield Request(source, plan.target)
+        proposed, _ = limits.sort(editor.text([step.piece for step in steps]), 0)
+        foreseen = {p for p in given.keys() & proposed if _is_likely(editor, spelling, steps, proposed, p, given[p])}
+        source = tuple(editor.pieces(spelling.text({p: text for p, text in given.items() if p not in foreseen})))
 
     fills: dict[int, str] = {}
     start = 0  # the tokens before it are settled
@@ -86,6 +89,15 @@ def write(
             if pieces != [step.piece for step in steps[: len(pieces)]]:
                 steps = yield Request(source, plan.target, tuple(pieces))
             return Written(fills, steps[: len(pieces) + 1])
+
+
+def _is_likely(
+    editor: Editor, spelling: Spelling, steps: list[Step], fills: Mapping[int, str], position: int, text: str
+) -> bool:
+    """Whether `text` begins with one of the likeliest pieces where `steps`, which wrote `fills`, reach `position`."""
+    start = len(editor.pieces(spelling.text(fills, end=position)))
+    wanted = editor.pieces(spelling.text({**fills, position: text}))[start : start + 1]
+    return any(piece in step.best_pieces for piece in wanted for step in steps[start : start + 1])
 
 
 class _Limits:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 from amsf.editor.constraints import Written, least_alphas, write
 from amsf.editor.network import Editor
-from amsf.editor.search import MAX_SOURCE_PIECES, Step, complete, copy_log_probabilities
+from amsf.editor.search import MAX_SOURCE_PIECES, Request, Step, complete, copy_log_probabilities
 from amsf.editor.spelling import Spelling, spell
 from amsf.editor.trust import TRUSTED, Signs, trust_of
 from amsf.paper.masking import Plan
 from amsf.paper.networks import Networks
-from amsf.paper.reading import Reading
-from amsf.paper.rewrite import Rewrite, filled
-from amsf.paper.scoring import margins, toward
+from amsf.paper.reading import Reading, SentenceReading
+from amsf.paper.rewrite import ENOUGH_MARGIN, Rewrite, filled
+from amsf.paper.scoring import margins, sigmoid, toward
 from amsf.results import Candidate
 
 # The discriminator's log-odds past which it says no more.
@@ -38,7 +38,6 @@ class EditorDecoder:
         needs = [least_alphas(plan, networks.gate.shape.cut) for plan in plans]
         written = self._write(plans, spellings, 1.0 if alpha is None else alpha, needs)
         after = margins(networks, [filled(p.reading.keys, w.fills) for p, w in zip(plans, written, strict=True)])
-        leftovers = self._leftovers(plans, spellings, written)
 
         rewrites = []
         for index, (plan, spelling, sentence) in enumerate(zip(plans, spellings, written, strict=True)):
@@ -48,18 +47,47 @@ class EditorDecoder:
             least = max(needed, default=0.0)
             masks = plan.masks(alpha) if alpha is not None else [p for p in plan.masks(least) if p in fills]
             candidates = {p: self._candidates(spelling, sentence, p, top_k) for p in masks}
-            signs = self._signs(plan, spelling, sentence, leftovers[index], after[index])
+            signs = self._signs(plan, spelling, sentence, after[index])
             trust = trust_of(signs, self.trust_weights)
+            if any(plan.overrides.values()):  # only the discriminator can judge the caller's own words
+                trust = min(trust, sigmoid(toward(plan.target, after[index]) + ENOUGH_MARGIN))
             fills = {position: plan.reading.keys[position] for position in masks} | fills
             rewrites.append((Rewrite(fills, candidates, after[index], least, trust, TRUSTED), signs))
         return rewrites
 
-    def margins(self, readings: Sequence[Reading]) -> list[float]:
-        """Each text's log-odds of the second style, by which style the editor would rather leave it alone in."""
-        spelt = [spell(s.tokens, self.editor.cased).text() for reading in readings for s in reading.sentences]
-        sources = [self.editor.pieces(text)[:MAX_SOURCE_PIECES] for text in spelt for _ in (0, 1)]
-        scores = iter(copy_log_probabilities(self.editor, sources, [0, 1] * len(spelt)))
-        return [sum(-next(scores) + next(scores) for _ in reading.sentences) for reading in readings]
+    def targets(self, readings: Sequence[Reading]) -> list[int]:
+        """The opposite of each text's style. Where the discriminator is unsure, or the editor finds nothing to turn
+        that way, the editor adds its evidence: the style in which it would rather leave the text alone."""
+        sources = [[self._source(sentence) for sentence in reading.sentences] for reading in readings]
+        odds = [reading.margin for reading in readings]
+        # Decoding will find these in the memo.
+        tried = {
+            index: [
+                (sentence, Request(source, int(odds[index] <= 0)))
+                for sentence, source in zip(reading.sentences, sources[index], strict=True)
+            ]
+            for index, reading in enumerate(readings)
+            if abs(odds[index]) >= ENOUGH_MARGIN
+        }
+        self._remember([asked for own in tried.values() for asked in own])
+        for index, own in list(tried.items()):
+            if all(request.source == tuple(step.piece for step in s.memo[request][:-1]) for s, request in own):
+                odds[index] = math.copysign(ENOUGH_MARGIN / 2, odds[index])
+                del tried[index]
+        doubtful = [(index, source) for index, own in enumerate(sources) if index not in tried for source in own]
+        both_ways = [source for _, source in doubtful for _ in (0, 1)]
+        scores = iter(copy_log_probabilities(self.editor, both_ways, [0, 1] * len(doubtful)))
+        for index, _ in doubtful:
+            odds[index] += -next(scores) + next(scores)
+        return [int(own <= 0) for own in odds]
+
+    def _source(self, sentence: SentenceReading) -> tuple[int, ...]:
+        return tuple(self.editor.pieces(spell(sentence.tokens, self.editor.cased).text())[:MAX_SOURCE_PIECES])
+
+    def _remember(self, asked: Sequence[tuple[SentenceReading, Request]]) -> None:
+        new = [(sentence, request) for sentence, request in asked if request not in sentence.memo]
+        for (sentence, request), steps in zip(new, complete(self.editor, [request for _, request in new]), strict=True):
+            sentence.memo[request] = steps
 
     def _fits(self, plan: Plan) -> bool:
         """Only gibberish, a long run of emoji or a very long override does not."""
@@ -75,9 +103,7 @@ class EditorDecoder:
         waiting = {index: next(writer) for index, writer in enumerate(writers)}
         written: dict[int, Written] = {}
         while waiting:
-            new = [index for index, request in waiting.items() if request not in plans[index].reading.memo]
-            for index, steps in zip(new, complete(self.editor, [waiting[index] for index in new]), strict=True):
-                plans[index].reading.memo[waiting[index]] = steps
+            self._remember([(plans[index].reading, request) for index, request in waiting.items()])
             for index, request in list(waiting.items()):
                 try:
                     waiting[index] = writers[index].send(plans[index].reading.memo[request])
@@ -85,20 +111,6 @@ class EditorDecoder:
                     written[index] = stop.value
                     del waiting[index]
         return [written[index] for index in range(len(plans))]
-
-    def _leftovers(
-        self, plans: Sequence[Plan], spellings: Sequence[Spelling], written: Sequence[Written]
-    ) -> list[float]:
-        """The log-probability that the editor, given each rewrite, would change nothing more."""
-        keys = [(s.text(w.fills), plan.target) for plan, s, w in zip(plans, spellings, written, strict=True)]
-        for plan, key, sentence in zip(plans, keys, written, strict=True):
-            if not sentence.fills:
-                plan.reading.memo[key] = sum(step.log_probability for step in sentence.steps)
-        new = [index for index, key in enumerate(keys) if key not in plans[index].reading.memo]
-        sources, targets = [self.editor.pieces(keys[i][0]) for i in new], [keys[i][1] for i in new]
-        for index, score in zip(new, copy_log_probabilities(self.editor, sources, targets), strict=True):
-            plans[index].reading.memo[keys[index]] = score
-        return [plan.reading.memo[key] for plan, key in zip(plans, keys, strict=True)]
 
     def _span(self, spelling: Spelling, written: Written, position: int) -> range:
         """The steps that wrote a token's fill. A deletion has the step that wrote whatever came next."""
@@ -118,7 +130,7 @@ class EditorDecoder:
                 scores.setdefault(self.editor.text([piece]).strip().lower(), score)
         return tuple(Candidate(text, math.exp(scores[text])) for text in sorted(scores, key=lambda t: -scores[t]))
 
-    def _signs(self, plan: Plan, spelling: Spelling, written: Written, leftover: float, margin: float) -> Signs:
+    def _signs(self, plan: Plan, spelling: Spelling, written: Written, margin: float) -> Signs:
         spans = {position: self._span(spelling, written, position) for position in written.fills}
         edited = {index for span in spans.values() for index in span}
         # The caller's own words are judged by what they leave, not by whether the editor would have chosen them.
@@ -133,7 +145,7 @@ class EditorDecoder:
             edited=float(bool(written.fills)),
             edit_doubt=doubt(edited - given),
             copy_doubt=doubt(copied),
-            leftover_doubt=math.log1p(-leftover),
+            length=math.log(max(1, plan.reading.word_count)),
             style=math.tanh(toward(plan.target, margin) / _SURE_MARGIN),
         )
 

@@ -18,13 +18,13 @@ class Signs:
     constant: float
     edited: float  # 1 if anything changed
     edit_doubt: float  # of the pieces that the editor wrote
-    copy_doubt: float  # of those that it copied: high if it nearly edited something else
-    leftover_doubt: float  # of leaving the rewrite alone on a second reading: high if some of the old style is left
+    copy_doubt: float  # of those that it copied: high if it nearly edited something else, or was made to leave it
+    length: float  # the log of its words: a long sentence has more to go wrong
     style: float  # the discriminator's log-odds of the target style, squashed to -1..1
 
 
 # The `sentiment` model's, for an editor that has no calibration of its own.
-DEFAULT_WEIGHTS = Signs(constant=4.0, edited=0.0, edit_doubt=-1.0, copy_doubt=-1.0, leftover_doubt=-1.0, style=0.5)
+DEFAULT_WEIGHTS = Signs(constant=3.152, edited=1.046, edit_doubt=-1.371, copy_doubt=-1.751, length=-0.892, style=1.561)
 
 
 def trust_of(signs: Signs, weights: Signs) -> float:

@@ -19,7 +19,7 @@ from amsf.paper.encoder import finish_encoders
 from amsf.paper.masking import Plan, plan_text, widened
 from amsf.paper.networks import Networks
 from amsf.paper.reading import Reading, read_texts
-from amsf.paper.rewrite import ENOUGH_MARGIN, Rewrite, avoiding
+from amsf.paper.rewrite import Rewrite, avoiding
 from amsf.results import Result
 from amsf.transfer.assembly import assemble
 from amsf.transfer.options import DECODERS, Options, Styles, check_overrides
@@ -96,13 +96,10 @@ class Engine:
         """One for each text, so that all of its sentences turn the same way."""
         if options.target is not None:
             return [options.target] * len(readings)
-        margins = [reading.margin for reading in readings]
         if editor := self._editor_for(options):
-            unsure = [index for index, margin in enumerate(margins) if abs(margin) < ENOUGH_MARGIN]
             with self._inference():
-                for index, margin in zip(unsure, editor.margins([readings[index] for index in unsure]), strict=True):
-                    margins[index] += margin
-        return [int(margin <= 0) for margin in margins]
+                return editor.targets(readings)
+        return [int(reading.margin <= 0) for reading in readings]
 
     def plan(self, reading: Reading, target: int | None, options: Options, overrides: Overrides = None) -> list[Plan]:
         """Runs no network."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from html import escape
 
 from plotly.graph_objects import Figure
@@ -133,6 +134,31 @@ def draw_alternatives(shelf: Shelf, drawn: Drawn | None) -> str:
     options = replace(request.options(engine.styles), n=_REWRITES, top_k=0)
     [result] = engine.rewrite([drawn.reading], options, request.overrides())
     return _stamped(transfer_html.alternatives(result.alternatives), request.page.version)
+
+
+class Opening:
+    """Every visitor's page begins with the same request, which is worked out once."""
+
+    def __init__(self, shelf: Shelf, request: Request) -> None:
+        self._shelf, self._request = shelf, request
+        self._page: Page | None = None
+
+    def draw(self, request: Request, before: Drawn | None) -> Page:
+        if request != self._request:
+            # Not from the shared reading, whose memo would grow with every visitor's choices.
+            return draw(self._shelf, request, None if self.is_shown(before) else before)
+        if not (self._page and self._page.drawn):
+            self._page = draw(self._shelf, request, None)
+        return self._page
+
+    def is_shown(self, drawn: Drawn | None) -> bool:
+        return bool(drawn and drawn.request == self._request)
+
+    @cached_property
+    def rest(self) -> tuple[str, Figure, str]:
+        """The ladder and the alternatives."""
+        drawn = self.draw(self._request, None).drawn
+        return *draw_ladder(self._shelf, drawn), draw_alternatives(self._shelf, drawn)
 
 
 def examples(texts: Sequence[str]) -> str:

@@ -17,7 +17,7 @@ from amsf.model import AMSF
 from amsf.studies.subject import sample_texts
 from amsf.ui import transfer_page
 from amsf.ui.shelf import Shelf
-from amsf.ui.transfer_page import OPPOSITE, Drawn, PageState, Request
+from amsf.ui.transfer_page import OPPOSITE, Drawn, Opening, PageState, Request
 from amsf.ui.wiring import PRIVATE, alpha_slider
 
 EXAMPLES = (
@@ -44,6 +44,10 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
 
     first_model = shelf.names[0]
     first_text = (examples(first_model) or EXAMPLES)[0]
+    opened = PageState(version=1, edition=1)
+    opening = Opening(
+        shelf, Request(first_model, first_text, OPPOSITE, _FIRST_ALPHA, True, shelf.decoders[first_model][0], opened)
+    )
 
     with gr.Row(elem_id="top"):
         with gr.Column(min_width=300):
@@ -92,12 +96,14 @@ def build(shelf: Shelf, page_load: Any) -> gr.Dropdown:
     def update(before: Drawn | None, *controls: Any) -> tuple[Any, ...]:
         name, typed, target, share, is_auto, chosen, state = controls
         request = Request(name, typed, target, share, is_auto, chosen, PageState(**json.loads(state)))
-        page = transfer_page.draw(shelf, request, before)
+        page = opening.draw(request, before)
         masks = (gr.skip(), gr.skip()) if page.words is None else (page.words, page.gates)
         return page.drawn, page.output, page.candidates, *masks
 
     def update_rest(now: Drawn | None, shown: int | None) -> tuple[Any, ...]:
         edition = now and now.request.page.edition
+        if opening.is_shown(now):
+            return edition, *opening.rest
         rungs = (gr.skip(),) * 3 if edition == shown else (edition, *transfer_page.draw_ladder(shelf, now))
         return *rungs, transfer_page.draw_alternatives(shelf, now)
 
