@@ -4,7 +4,7 @@
 #   analysis/rebuild.sh yelp
 #   analysis/rebuild.sh imdb                         after yelp
 #   analysis/rebuild.sh sentiment FLIPS.csv
-#   analysis/rebuild.sh detox PARADETOX.csv CORPUS
+#   analysis/rebuild.sh detox PARADETOX.csv CORPUS [REWRITES.csv]
 #   analysis/rebuild.sh polite
 #
 # docs/training.md describes the files, and how the result differs from the bundled weights.
@@ -46,6 +46,7 @@ sentiment)
 detox)
     train detox-0 "${3:?name the pairs and the corpus}" --method paper --to neutral --keep-meaning
     for round in 1 2 3 4; do editor_round detox "$round" "$2"; done
+    editor_round detox 5 "${4:-$2}"
     ;;
 polite)
     python "$here/select_pairs.py" polite -o runs/polite-1.csv

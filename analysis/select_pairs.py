@@ -23,6 +23,8 @@ _FLIP_LIMITS = {1: (28, 7), 2: (28, 7), 3: (34, 9)}
 # A word that ParaDetox's writers remove this often is offensive, and a rewrite that keeps it is no example.
 _OFFENSIVE_SHARE, _OFFENSIVE_COUNT = 0.6, 5
 _PARADETOX_PAIRS, _MAX_PARADETOX_EDITS = 4500, 4
+# This round of detox is given model-written rewrites of ParaDetox's texts, which need no sifting.
+_REWRITTEN_ROUND = 5
 # By model and round: how many pairs of the named file, and of ours, are shown again.
 _REPLAYED = {
     ("sentiment", 2): (4500, 2500),
@@ -30,6 +32,7 @@ _REPLAYED = {
     ("detox", 2): (800, 2200),
     ("detox", 3): (2000, 5000),
     ("detox", 4): (400, 4000),
+    ("detox", 5): (4000, 2800),
 }
 
 
@@ -75,19 +78,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("name", choices=("sentiment", "detox", "polite"))
     parser.add_argument("public", type=Path, nargs="?", help="pairs with the columns text, rewrite and target")
-    parser.add_argument("--round", type=int, choices=(1, 2, 3, 4), default=1)
+    parser.add_argument("--round", type=int, choices=range(1, 6), default=1)
     parser.add_argument("-o", "--output", type=Path, required=True)
     arguments = parser.parse_args()
     folder = OWN_PAIRS / arguments.name
-    *earlier, own = map(read_all, [folder, *(folder / f"round-{n}" for n in range(2, arguments.round + 1))])
+    rounds = [folder, *(folder / f"round-{n}" for n in range(2, arguments.round + 1))]
+    *earlier, own = (read_all(path) if path.is_dir() else pd.DataFrame() for path in rounds)
     public = read(arguments.public) if arguments.public else own[:0]
     if arguments.name == "sentiment":
-        parts = [select_flips(public, *_FLIP_LIMITS[arguments.round])]
-    else:
-        parts = [select_paradetox(public) if arguments.name == "detox" else public]
+        public = select_flips(public, *_FLIP_LIMITS[arguments.round])
+    elif arguments.name == "detox" and arguments.round < _REWRITTEN_ROUND:
+        public = select_paradetox(public)
+    parts = [public]
     if earlier:
         counts = _REPLAYED[arguments.name, arguments.round]
-        parts = [part.sample(n, random_state=0) for part, n in zip([*parts, pd.concat(earlier)], counts, strict=True)]
+        pools = zip([public, pd.concat(earlier)], counts, strict=True)
+        parts = [pool.sample(min(count, len(pool)), random_state=0) for pool, count in pools]
     parts.append(own)
     pd.concat(parts).to_csv(arguments.output, index=False)
     print(f"{sum(map(len, parts)):,} pairs, {sum(map(len, parts[1:])):,} of them ours")

@@ -15,7 +15,7 @@ Fills = Mapping[int, str]  # by position
 # The log-odds of the target style at which a filled sentence has done its job: a probability of 0.88.
 ENOUGH_MARGIN = 2.0
 # The share of sentences well past that margin that passed a blind reading (docs/results.md).
-_PASS_RATE = 0.5
+_PASS_RATE = 0.47
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from amsf.editor.training import examples_of, train_editor
 from amsf.errors import AMSFError
 from amsf.files import write_whole
 from amsf.pairs.files import PairTable
+from amsf.pairs.rehearsal import rehearsal_pairs
 from amsf.pairs.unpaired import make_pairs
 from amsf.paper.networks import Networks
 from amsf.paper.train_cloze import train_cloze
@@ -26,6 +27,7 @@ from amsf.paper.train_discriminator import discriminator_accuracy, train_discrim
 from amsf.paper.train_gate import train_gate
 from amsf.paper.train_styled import ExtraLoss, train_styled
 from amsf.paper.vocabulary import frequent_words
+from amsf.studies.subject import sample_texts
 from amsf.text.sentences import Sentence
 from amsf.training.ablations import filler_variants, train_maskers
 from amsf.training.corpus import Corpus, as_texts
@@ -116,6 +118,8 @@ def train(
         examples = list(examples_of(decoder.editor, pairs))
         if table and (lost := len(pairs) - len(examples)) and team.leads:
             warn(f"{lost:,} of {len(pairs):,} sentences are left out, since they change a name, a link or a number.")
+        if table and parent and settings.only == ("editor",):
+            examples += examples_of(decoder.editor, rehearsal_pairs(engine, sample_texts(parent.folder), pairs))
         train_editor(phase("editor"), decoder.editor, examples, settings.editor, settings.unchanged_share)
 
     record = {
