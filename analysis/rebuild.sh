@@ -51,6 +51,8 @@ detox)
 polite)
     python "$here/select_pairs.py" polite -o runs/polite-1.csv
     train polite-1 --pairs runs/polite-1.csv --from detox --keep-meaning
+    python "$here/select_pairs.py" polite --round 2 -o runs/polite-2.csv
+    train polite-2 --pairs runs/polite-2.csv --from runs/polite-1
     ;;
 *)
     echo "There is no bundled model $1." >&2

@@ -9,6 +9,8 @@ from conftest import OPINIONS, toy_sentences
 from amsf import AMSF, AMSFError
 from amsf.cli import main
 from amsf.pairs.files import read_pairs
+from amsf.pairs.pair import sentence_pairs
+from amsf.pairs.rehearsal import rehearsal_pairs
 
 
 def write_pairs(path, rows):
@@ -87,3 +89,10 @@ def test_pairs_must_aim_at_the_corpuss_styles_and_something_must_be_given(corpus
     assert "targets ['happy'], but the styles are ['gloomy', 'sunny']" in capsys.readouterr().err
     assert main(["train", "-o", str(output)]) == 1
     assert "nothing to train on" in capsys.readouterr().err and not output.exists()
+
+
+def test_rehearsal_leaves_out_what_the_new_pairs_might_contradict(sentiment):
+    taught = sentence_pairs("A great stay.", "A subpar stay.", 0)
+    texts = ["The soup was great.", "The room was dirty.", "We came on Monday."]
+    [pair] = rehearsal_pairs(sentiment._engine, texts, taught)
+    assert (pair.rewrite[3].text, pair.target) == ("clean", 1)

@@ -22,7 +22,7 @@ from amsf.text.tokens import tokenize
 
 YELP = bundled_folders()["yelp"]
 STORED = [*(("yelp", name) for name in NAMES), ("imdb", "alpha"), ("imdb", "consistency")]
-STORED += [("sentiment", "alpha"), ("detox", "alpha")]
+STORED += [("sentiment", "alpha"), ("detox", "alpha"), ("polite", "alpha")]
 TESTS = {
     "negative": ["The bread was stale and the soup was awful.", "Our waiter was rude.", "This is the worst inn."],
     "positive": ["The soup was delicious.", "Delivery was fast and the driver was friendly.", "I love this inn."],
