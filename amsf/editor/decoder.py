@@ -18,6 +18,8 @@ from amsf.results import Candidate
 
 # The discriminator's log-odds past which it says no more.
 _SURE_MARGIN = 4.0
+# Where neither the gate nor the editor finds an opinion, the discriminator's lean is mostly one of topic.
+_FACT_STYLE = 0.5
 
 
 @dataclass(frozen=True)
@@ -140,13 +142,14 @@ class EditorDecoder:
         def doubt(indices: set[int]) -> float:
             return math.log1p(-sum(written.steps[index].log_probability for index in indices))
 
+        style = math.tanh(toward(plan.target, margin) / _SURE_MARGIN)
         return Signs(
             constant=1.0,
             edited=float(bool(written.fills)),
             edit_doubt=doubt(edited - given),
             copy_doubt=doubt(copied),
             length=math.log(max(1, plan.reading.word_count)),
-            style=math.tanh(toward(plan.target, margin) / _SURE_MARGIN),
+            style=max(style, _FACT_STYLE) if plan.reading.neutral and not written.fills else style,
         )
 
 

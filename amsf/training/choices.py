@@ -14,6 +14,8 @@ from amsf.training.presets import METHODS, PRESETS
 from amsf.training.settings import PHASES, Settings, with_changes
 
 _GATE_LORA_RANK = 8
+# At the full rate, a few pairs unsettle what a trained editor knows.
+_INHERITED_RATE_SHARE = 0.5
 
 
 def choose_settings(
@@ -27,12 +29,15 @@ def choose_settings(
     ablations: bool,
     seed: int | None,
 ) -> Settings:
-    """The preset, then the method, then the parent's architecture, then `config`, then the other choices."""
+    """The preset, then the method, then what follows from the parent, then `config`, then the other choices."""
     settings = METHODS[_one_of(METHODS, method, "method")](PRESETS[_one_of(PRESETS, preset, "preset")]())
     if parent:
         inherited = read_config(locate(parent))
         shape = inherited.editor.shape if isinstance(inherited.editor, EditorConfig) else settings.editor_shape
         settings = replace(settings, parent=os.fspath(parent), architecture=inherited.architecture, editor_shape=shape)
+        if isinstance(inherited.editor, EditorConfig):
+            rate = settings.editor.learning_rate * _INHERITED_RATE_SHARE
+            settings = replace(settings, editor=replace(settings.editor, learning_rate=rate))
     if config:
         settings = with_changes(settings, config if isinstance(config, Mapping) else Path(config))
     if keep_meaning:
