@@ -27,7 +27,7 @@ from amsf.transfer.options import check_options
 def signs_of(engine: Engine, rows: pd.DataFrame) -> dict[int, Signs]:
     """By the rows' index."""
     assert isinstance(engine.editor, EditorDecoder)
-    found = {}
+    found: dict[int, Signs] = {}
     for target, group in rows.groupby("target"):
         options = check_options(engine.styles, str(target), "auto", "editor", (), top_k=0)
         readings = engine.read(list(group.text))

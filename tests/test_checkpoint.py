@@ -80,7 +80,7 @@ def test_a_device_that_is_not_there_is_named():
 
 def test_bundled_models_keep_to_the_size_budget():
     sizes = [path.stat().st_size for folder in bundled_folders().values() for path in folder.rglob("*")]
-    assert max(sizes) < 25e6 and sum(sizes) < 90e6
+    assert max(sizes) < 25e6 and sum(sizes) < 95e6  # the wheel's limit, before it is compressed
 
 
 def contents(folder):
