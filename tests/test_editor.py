@@ -62,6 +62,11 @@ def test_names_links_and_numbers_stay_whatever_the_editor_writes(sentiment, part
         assert rewrite.count(fact) == text.count(fact)
 
 
+@pytest.mark.xfail(reason="the editor takes an emoji that it has not met for an opinion, though it says uncertain")
+def test_an_emoji_that_carries_no_opinion_stays(sentiment):
+    assert sentiment.transfer("We met α at noon 🕛").text == "We met α at noon 🕛"
+
+
 def test_all_sentences_turn_one_way(sentiment):
     result = sentiment.transfer("The room was dirty. The view was great. The staff were rude. We left on Monday.")
     assert result.text == "The room was clean. The view was great. The staff were polite. We left on Monday."

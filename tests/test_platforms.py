@@ -52,5 +52,5 @@ def test_only_one_thread_at_a_time_uses_mps(kind, enters):
 
 def test_output_redirected_in_a_windows_code_page_is_utf8(monkeypatch):
     monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(written := io.BytesIO(), "cp1252"))
-    assert main(["transfer", "We met α at noon 🕛"]) == 0
+    assert main(["transfer", "We met α at noon 🕛", "--decoder", "paper"]) == 0
     assert written.getvalue().decode().strip() == "We met α at noon 🕛"

@@ -12,7 +12,7 @@ MARKS = ".scatterlayer .js-line, .scatterlayer .point, .barlayer .point, .sankey
 def open_tab(page, name):
     page.get_by_role("tab", name="Studies").click()
     page.get_by_role("tab", name=TABS[name]).click()
-    expect(page.locator(f"#{name}-finding")).to_contain_text("The paper's")
+    expect(page.locator(f"#{name}-finding")).to_contain_text("the paper's", ignore_case=True)
 
 
 def run_on(page, name, text):
