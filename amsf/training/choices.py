@@ -33,11 +33,10 @@ def choose_settings(
     settings = METHODS[_one_of(METHODS, method, "method")](PRESETS[_one_of(PRESETS, preset, "preset")]())
     if parent:
         inherited = read_config(locate(parent))
-        shape = inherited.editor.shape if isinstance(inherited.editor, EditorConfig) else settings.editor_shape
-        settings = replace(settings, parent=os.fspath(parent), architecture=inherited.architecture, editor_shape=shape)
+        settings = replace(settings, parent=os.fspath(parent), architecture=inherited.architecture)
         if isinstance(inherited.editor, EditorConfig):
-            rate = settings.editor.learning_rate * _INHERITED_RATE_SHARE
-            settings = replace(settings, editor=replace(settings.editor, learning_rate=rate))
+            slower = replace(settings.editor, learning_rate=settings.editor.learning_rate * _INHERITED_RATE_SHARE)
+            settings = replace(settings, editor_shape=inherited.editor.shape, editor=slower)
     if config:
         settings = with_changes(settings, config if isinstance(config, Mapping) else Path(config))
     if keep_meaning:
