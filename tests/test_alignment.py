@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from amsf.editor.alignment import align
-from amsf.editor.spelling import spell
+from amsf.editor.spelling import Capitals, spell
 from amsf.text.changes import changes
 from amsf.text.protection import protected_positions
 from amsf.text.sentences import split_sentences
@@ -21,21 +21,26 @@ def sentence_of(text):
 
 
 def fills_for(sentence, rewrite, locked=()):
-    return {p: fill for edit in align(sentence, spell(sentence, False), rewrite, locked) for p, fill in edit.items()}
+    return {
+        p: fill
+        for edit in align(sentence, spell(sentence, Capitals.NAMES), rewrite, locked)
+        for p, fill in edit.items()
+    }
 
 
 @pytest.mark.parametrize(
-    ("text", "cased", "spelt"),
+    ("text", "capitals", "spelt"),
     [
-        ("I WON’T go", False, " I won't go"),
-        ("i wo n't go , _num_ times .", False, " I won't go, 3 times."),
-        ("Rude staff at Luigi's", False, " rude staff at Luigi's"),
-        ("Dick sent THE report", True, " Dick sent the report"),
-        ("see https://example.com/bad, @shop #fail 拉面", False, " see X, @user #fail X"),
+        ("I WON’T go", Capitals.NAMES, " I won't go"),
+        ("i wo n't go , _num_ times .", Capitals.NAMES, " I won't go, 3 times."),
+        ("Rude staff at Luigi's", Capitals.NAMES, " rude staff at Luigi's"),
+        ("Dick sent THE report", Capitals.INITIALS, " Dick sent the report"),
+        ("i WON’T go", Capitals.ALL, " i WON'T go"),
+        ("see https://example.com/bad, @shop #fail 拉面", Capitals.NAMES, " see X, @user #fail X"),
     ],
 )
-def test_spelling(text, cased, spelt):
-    assert spell(sentence_of(text), cased).text() == spelt
+def test_spelling(text, capitals, spelt):
+    assert spell(sentence_of(text), capitals).text() == spelt
 
 
 @pytest.mark.parametrize(
@@ -56,20 +61,35 @@ def test_each_token_gets_its_own_fill(text, rewrite, fills, spliced):
     assert splice(text, sentence, fills).text == spliced
 
 
+@pytest.mark.parametrize(
+    ("text", "rewrite", "fills"),
+    [
+        ("I asked FOUR times for the PDF.", "I asked four times for the PDF.", {2: "four"}),
+        ("STOP it, i said", "Please stop it, I said", {0: "Please stop", 3: "I"}),
+        ("send it MONDAY", "Send it Monday please", {0: "Send", 2: "Monday please"}),
+    ],
+)
+def test_case_is_an_edit_for_an_editor_that_sees_it_all(text, rewrite, fills):
+    sentence = sentence_of(text)
+    edits = align(sentence, spell(sentence, Capitals.ALL), rewrite, ())
+    assert {position: fill for edit in edits for position, fill in edit.items()} == fills
+    assert splice(text, sentence, fills, exact_case=True).text == rewrite
+
+
 def test_an_insertion_avoids_a_locked_word():
     assert fills_for(sentence_of("I recommend it"), "I don't recommend it", locked={1}) == {0: "I don't"}
 
 
 def test_the_most_stylistic_word_takes_the_fill():
     sentence = sentence_of("not good at all")
-    [edit] = align(sentence, spell(sentence, False), "great", (), scores=[0, -3, 4, 4])
+    [edit] = align(sentence, spell(sentence, Capitals.NAMES), "great", (), scores=[0, -3, 4, 4])
     assert edit == {0: "", 1: "great", 2: "", 3: ""}
 
 
 @given(phrases, phrases)
 def test_the_fills_spell_the_rewrite(source, rewrite):
     sentence = sentence_of(" ".join(source))
-    spelt = spell(sentence, False).text(fills_for(sentence, " ".join(rewrite)))
+    spelt = spell(sentence, Capitals.NAMES).text(fills_for(sentence, " ".join(rewrite)))
     assert [token.text for token in tokenize(spelt)] == rewrite
 
 

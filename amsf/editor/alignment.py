@@ -22,16 +22,24 @@ def align(
     start: int = 0,
     scores: Sequence[float] | None = None,
 ) -> list[Edit]:
-    """The edits, left to right, that turn the tokens from `start` on into `rewrite`. Case alone is no edit.
+    """The edits, left to right, that turn the tokens from `start` on into `rewrite`.
 
     Inserted words join a neighbour that is not `locked`, if there is one. Where several words become fewer, the
-    ones with the lowest gate `scores` are replaced, and the others deleted.
+    ones with the lowest gate `scores` are replaced, and the others deleted. Case alone is an edit only
+    where the spelling has the exact case.
     """
     written = tokenize(rewrite)
     old_keys = [spelling_key(word) for word in spelling.words[start:]]
     new_keys = [spelling_key(token.text) for token in written]
     edits: list[Edit] = []
-    for _, i, j, k, m in SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_opcodes():
+    for change, i, j, k, m in SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_opcodes():
+        if change == "equal" and spelling.exact_case:
+            taken = edits[-1] if edits else {}
+            edits += [
+                {position: token.text}
+                for position, token in enumerate(written[k:m], start + i)
+                if sentence[position].editable and token.text != spelling.words[position] and position not in taken
+            ]
         if "".join(old_keys[i:j]) == "".join(new_keys[k:m]):
             continue
         if i < j:

@@ -1,13 +1,13 @@
 """Our decoder: the editor rewrites each sentence within its constraints, and the result is judged."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from amsf.editor.constraints import Written, least_alphas, write
 from amsf.editor.network import Editor
 from amsf.editor.search import MAX_SOURCE_PIECES, Request, Step, complete, copy_log_probabilities
-from amsf.editor.spelling import Spelling, spell
+from amsf.editor.spelling import Spelling
 from amsf.editor.trust import TRUSTED, Signs, trust_of
 from amsf.paper.masking import Plan
 from amsf.paper.networks import Networks
@@ -36,7 +36,7 @@ class EditorDecoder:
     def decode_with_signs(
         self, networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k: int
     ) -> list[tuple[Rewrite, Signs]]:
-        spellings = [spell(plan.reading.tokens, self.editor.cased) for plan in plans]
+        spellings = [self.editor.spell(plan.reading.tokens) for plan in plans]
         needs = [least_alphas(plan, networks.gate.shape.cut) for plan in plans]
         written = self._write(plans, spellings, 1.0 if alpha is None else alpha, needs)
         after = margins(networks, [filled(p.reading.keys, w.fills) for p, w in zip(plans, written, strict=True)])
@@ -53,8 +53,9 @@ class EditorDecoder:
             trust = trust_of(signs, self.trust_weights)
             if any(plan.overrides.values()):  # only the discriminator can judge the caller's own words
                 trust = min(trust, sigmoid(toward(plan.target, after[index]) + ENOUGH_MARGIN))
-            fills = {position: plan.reading.keys[position] for position in masks} | fills
-            rewrites.append((Rewrite(fills, candidates, after[index], least, trust, TRUSTED), signs))
+            fills = {position: plan.reading.tokens[position].text for position in masks} | fills
+            rewrite = Rewrite(fills, candidates, after[index], least, trust, TRUSTED, spelling.exact_case)
+            rewrites.append((rewrite, signs))
         return rewrites
 
     def targets(self, readings: Sequence[Reading]) -> list[int]:
@@ -84,7 +85,7 @@ class EditorDecoder:
         return [int(own <= 0) for own in odds]
 
     def _source(self, sentence: SentenceReading) -> tuple[int, ...]:
-        return tuple(self.editor.pieces(spell(sentence.tokens, self.editor.cased).text())[:MAX_SOURCE_PIECES])
+        return tuple(self.editor.pieces(self.editor.spell(sentence.tokens).text())[:MAX_SOURCE_PIECES])
 
     def _remember(self, asked: Sequence[tuple[SentenceReading, Request]]) -> None:
         new = [(sentence, request) for sentence, request in asked if request not in sentence.memo]
@@ -94,9 +95,7 @@ class EditorDecoder:
     def _fits(self, plan: Plan) -> bool:
         """Only gibberish, a long run of emoji or a very long override does not."""
         given = " ".join(filter(None, plan.overrides.values()))
-        return (
-            len(self.editor.pieces(spell(plan.reading.tokens, self.editor.cased).text() + given)) <= MAX_SOURCE_PIECES
-        )
+        return len(self.editor.pieces(self.editor.spell(plan.reading.tokens).text() + given)) <= MAX_SOURCE_PIECES
 
     def _write(
         self, plans: Sequence[Plan], spellings: Sequence[Spelling], alpha: float, needs: Sequence[Mapping[int, float]]
@@ -126,10 +125,11 @@ class EditorDecoder:
             return ()
         steps: list[Step] = [written.steps[index] for index in self._span(spelling, written, position)]
         fill = written.fills.get(position, spelling.words[position])
-        scores = {fill.lower() if fill == spelling.words[position] else fill: sum(s.log_probability for s in steps)}
+        offered: Callable[[str], str] = str if spelling.exact_case else str.lower
+        scores = {offered(fill) if fill == spelling.words[position] else fill: sum(s.log_probability for s in steps)}
         for piece, score in zip(steps[0].best_pieces.tolist(), steps[0].best_scores.tolist(), strict=True):
             if len(scores) < top_k and piece != steps[0].piece and self.editor.whole_words[piece]:
-                scores.setdefault(self.editor.text([piece]).strip().lower(), score)
+                scores.setdefault(offered(self.editor.text([piece]).strip()), score)
         return tuple(Candidate(text, math.exp(scores[text])) for text in sorted(scores, key=lambda t: -scores[t]))
 
     def _signs(self, plan: Plan, spelling: Spelling, written: Written, margin: float) -> Signs:

@@ -19,10 +19,12 @@ from amsf.backbones.adapters import add_adapters, merge_adapters
 from amsf.backbones.pretrained import load_pretrained, weights_digest
 from amsf.cancelling import stop_if_cancelled
 from amsf.editor.output import OutputLayer
+from amsf.editor.spelling import Capitals, Spelling, spell
 from amsf.errors import AMSFError
 from amsf.runtime.bart import CompiledBart, compile_head
 from amsf.runtime.graph import SAMPLE_TEXT
 from amsf.runtime.program import runtime_serves
+from amsf.text.sentences import Sentence
 
 Pieces = Sequence[int]
 
@@ -34,6 +36,12 @@ class EditorShape:
     backbone: str  # a BART, by Hub id or folder
     revision: str | None  # the adapters depend on its exact weights
     lora_rank: int
+    edits_case: bool = False  # otherwise every word keeps the case in which the user typed it
+
+    @property
+    def network(self) -> tuple[str, str | None, int]:
+        """Editors that agree on this can start from each other's weights."""
+        return self.backbone, self.revision, self.lora_rank
 
 
 @dataclass(frozen=True)
@@ -67,8 +75,8 @@ class Editor(nn.Module):
 
     def __init__(self, shape: EditorShape, cased: bool, device: torch.device) -> None:
         super().__init__()
-        self.cased, self.device = cased, device
-        self._shape = shape
+        self._shape, self.device = shape, device
+        self._capitals = Capitals.ALL if shape.edits_case else Capitals.INITIALS if cased else Capitals.NAMES
         tokenizer, backbone, _ = load_editor_backbone(shape, device)
         self._tokenizer = tokenizer.backend_tokenizer
         self.start_id: int = tokenizer.bos_token_id
@@ -115,6 +123,16 @@ class Editor(nn.Module):
         adapters = [weight for weight in self.bart.parameters() if id(weight) not in self._shared]
         self._compiled = CompiledBart(self.bart, digest, adapters, sample)
         self.output.shortlist_logits = compile_head(self.head, self.output.shortlist, digest, lambda: backbone(sample))
+
+    def spell(self, sentence: Sentence) -> Spelling:
+        return spell(sentence, self._capitals)
+
+    def copyable(self, source: Pieces) -> Pieces:
+        """The pieces of the source's words, in each case that the editor may give them."""
+        if not self._shape.edits_case:
+            return source
+        text = self.text(source)
+        return [*source, *self.pieces(text.lower()), *self.pieces(text.title())]
 
     def pieces(self, text: str) -> list[int]:
         # JSON can carry half an emoji, which the tokenizer refuses.

@@ -109,7 +109,7 @@ def complete(editor: Editor, requests: Sequence[Request]) -> list[list[Step]]:
 def _complete_batch(editor: Editor, rows: list[_Row]) -> None:
     """All rows advance together, by as many pieces as the worst draft allows."""
     encoded = editor.encode([row.request.source for row in rows], [row.request.target for row in rows])
-    choices = editor.output.choices([(*row.request.source, *row.request.prefix) for row in rows])
+    choices = editor.output.choices([(*editor.copyable(row.request.source), *row.request.prefix) for row in rows])
     unread, cache = [editor.opening] * len(rows), None
     while rows:
         remaining = max(

@@ -5,12 +5,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import regex
 
 from amsf.text.sentences import Sentence
 from amsf.text.splice import gap_before
-from amsf.text.tokens import Kind, Token, spelling_key
+from amsf.text.tokens import Kind, Token, plain_spelling, spelling_key
 
 # The editor may not change these tokens, so it is spared copying them piece by piece.
 _NUMBER_STAND_IN, _HANDLE_STAND_IN, _LITERAL_STAND_IN = "3", "@user", "X"
@@ -20,10 +21,19 @@ _FIRST_PERSON = regex.compile(r"i(?:'\w+)?")
 _CLOSING_MARKS = frozenset(".,!?;:") | {"..."}
 
 
+class Capitals(Enum):
+    """Which of them the editor sees."""
+
+    NAMES = auto()  # so that "Rude" and "rude" are one word to learn
+    INITIALS = auto()
+    ALL = auto()  # and it writes them too, so that it can stop shouting
+
+
 @dataclass(frozen=True)
 class Spelling:
     words: tuple[str, ...]  # one for each token
     gaps: tuple[str, ...]  # before each token: a space, or nothing
+    exact_case: bool
 
     def text(self, fills: Mapping[int, str] | None = None, start: int = 0, end: int | None = None) -> str:
         """The tokens from `start` to `end`, with `fills` put in by position. Each word brings its leading space."""
@@ -41,10 +51,9 @@ class Spelling:
         return text
 
 
-def spell(sentence: Sentence, cased: bool) -> Spelling:
-    """Without `cased`, only names keep their capitals, so that "Rude" and "rude" are one word to learn."""
+def spell(sentence: Sentence, capitals: Capitals) -> Spelling:
     gaps = (" " * _has_space_before(sentence, position) for position in range(len(sentence)))
-    return Spelling(tuple(_spell_token(token, cased) for token in sentence), tuple(gaps))
+    return Spelling(tuple(_spell_token(token, capitals) for token in sentence), tuple(gaps), capitals is Capitals.ALL)
 
 
 def _has_space_before(sentence: Sentence, position: int) -> bool:
@@ -55,7 +64,7 @@ def _has_space_before(sentence: Sentence, position: int) -> bool:
     return token.start > before.end and not split_off
 
 
-def _spell_token(token: Token, cased: bool) -> str:
+def _spell_token(token: Token, capitals: Capitals) -> str:
     text = token.text.encode(errors="replace").decode()  # JSON can carry half an emoji
     if token.kind is Kind.LITERAL:
         if _SHORT_LITERAL.fullmatch(text):
@@ -63,6 +72,9 @@ def _spell_token(token: Token, cased: bool) -> str:
         return _HANDLE_STAND_IN if text.startswith("@") else _LITERAL_STAND_IN
     if token.kind is Kind.NUMBER:
         return _NUMBER_STAND_IN if text.lower() == "_num_" or len(text) > _LONGEST_WORD else text
+    if capitals is Capitals.ALL and token.is_word:
+        return plain_spelling(text)[:_LONGEST_WORD]
     word = spelling_key(text)[:_LONGEST_WORD] or token.key
-    capital = token.kind is Kind.NAME or (cased and text[0].isupper() and not (text.isupper() and len(text) > 1))
+    initial = text[0].isupper() and not (text.isupper() and len(text) > 1)
+    capital = token.kind is Kind.NAME or (capitals is Capitals.INITIALS and initial)
     return word[0].upper() + word[1:] if capital or _FIRST_PERSON.fullmatch(word) else word

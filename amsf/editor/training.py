@@ -13,7 +13,6 @@ from amsf.editor.alignment import align
 from amsf.editor.network import Editor, Pieces
 from amsf.editor.output import COMMON_PIECES
 from amsf.editor.search import MAX_SOURCE_PIECES
-from amsf.editor.spelling import spell
 from amsf.pairs.pair import Pair
 from amsf.text.protection import protected_positions
 from amsf.training.batches import batch_size, by_length, draw, sentence_count
@@ -37,8 +36,8 @@ class Example:
 def examples_of(editor: Editor, pairs: Iterable[Pair]) -> Iterator[Example]:
     """As decoding would write them. A pair that changes a protected token gives none."""
     for pair in pairs:
-        spelling, protected = spell(pair.source, editor.cased), protected_positions(pair.source)
-        edits = align(pair.source, spelling, spell(pair.rewrite, editor.cased).text(), protected)
+        spelling, protected = editor.spell(pair.source), protected_positions(pair.source)
+        edits = align(pair.source, spelling, editor.spell(pair.rewrite).text(), protected)
         fills = {position: fill for edit in edits for position, fill in edit.items()}
         example = Example(editor.pieces(spelling.text()), editor.pieces(spelling.text(fills)), pair.target)
         if protected.isdisjoint(fills) and len(example) <= 2 * MAX_SOURCE_PIECES:

@@ -26,6 +26,7 @@ class Rewrite:
     alpha: float  # the least that allows these edits
     trust: float
     enough_trust: float  # from which this decoder's sentences, and texts, count as transferred
+    exact_case: bool = False  # the fills and candidates do not take the case of the words that they replace
 
     @property
     def trusted(self) -> bool:

@@ -41,18 +41,18 @@ def gap_before(before: str, gap: str, fill: str) -> str:
     return gap or " " * bool(_ENDS_A_WORD.search(before) and fill[0].isalnum())
 
 
-def in_case_of(source: str, sentence: Sentence, position: int, fill: str) -> str:
+def in_case_of(source: str, sentence: Sentence, position: int, fill: str, exact_case: bool = False) -> str:
     """`fill`, written as the word at `position` is. A fill that brings its own capitals keeps them."""
     token = sentence[position]
-    if fill == token.key:
+    if fill == token.text or (fill == token.key and not exact_case):
         return token.text
     if token.kind is Kind.NUMBER or token.kind is Kind.LITERAL:
-        return fill
-    if fill != fill.lower():
         return fill
     own = source[sentence[0].start : sentence[-1].end]
     if "’" in own:
         fill = fill.replace("'", "’")
+    if exact_case or fill != fill.lower():
+        return fill
     if own.isupper() or (token.text.isupper() and len(token.text) > 1):
         return fill.upper()
     if not own.islower():
@@ -61,9 +61,11 @@ def in_case_of(source: str, sentence: Sentence, position: int, fill: str) -> str
     return _capitalised(fill) if token.text[0].isupper() and not always_capital else fill
 
 
-def splice(source: str, sentence: Sentence, fills: Mapping[int, str], kept: Container[int] = ()) -> Spliced:
+def splice(
+    source: str, sentence: Sentence, fills: Mapping[int, str], kept: Container[int] = (), exact_case: bool = False
+) -> Spliced:
     """Words at `kept` positions are left alone even where a neighbour's fill would have them follow."""
-    written = {position: in_case_of(source, sentence, position, fill) for position, fill in fills.items()}
+    written = {p: in_case_of(source, sentence, p, fill, exact_case) for p, fill in fills.items()}
     left = _survivors(sentence, {position for position, fill in written.items() if not fill})
 
     def text_at(position: int) -> str:

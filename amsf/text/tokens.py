@@ -73,10 +73,15 @@ _LATIN_WORD = regex.compile(r"[\p{Latin}\p{M}'*-]+")
 _PLAIN_MARKS = str.maketrans({**dict.fromkeys("’‘ʼ´`", "'"), **dict.fromkeys("“”", '"'), " ": "", "\xad": ""})
 
 
-def spelling_key(text: str) -> str:
-    """The form in which case, HTML entities, apostrophe style and a split clitic make no difference."""
+def plain_spelling(text: str) -> str:
+    """The form in which HTML entities, apostrophe style and a split clitic make no difference."""
     # Normalising takes quadratic time on a long run of combining marks, and no word is this long.
-    return unicodedata.normalize("NFKC", html.unescape(text[:_LONGEST_KEY]).translate(_PLAIN_MARKS)).lower()
+    return unicodedata.normalize("NFKC", html.unescape(text[:_LONGEST_KEY]).translate(_PLAIN_MARKS))
+
+
+def spelling_key(text: str) -> str:
+    """The plain spelling, in which case makes no difference either."""
+    return plain_spelling(text).lower()
 
 
 def tokenize(text: str) -> list[Token]:

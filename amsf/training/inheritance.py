@@ -49,9 +49,8 @@ def load_parent(settings: Settings, device: torch.device) -> Parent | None:
             raise AMSFError("--only keeps a model's other networks, so it needs --from.")
         return None
     parent = Parent.load(settings.parent, device)
-    other_editor = (
-        isinstance(parent.config.editor, EditorConfig) and parent.config.editor.shape != settings.editor_shape
-    )
+    editor = parent.config.editor
+    other_editor = isinstance(editor, EditorConfig) and editor.shape.network != settings.editor_shape.network
     if other_editor or _sizes(parent.config.architecture) != _sizes(settings.architecture):
         raise AMSFError(f"A model that starts from {settings.parent} must keep its architecture's sizes.")
     return parent
@@ -72,10 +71,10 @@ def starting_editor(
         load_weights(editor.stored_weights(), editor_file(parent.folder))
         return EditorDecoder(editor, parent.config.editor.trust_weights), settings.parent
 
-    configs, accuracies = {}, {}
+    configs, accuracies, network = {}, {}, settings.editor_shape.network
     for name, folder in bundled_folders().items() if settings.bundled_start else ():
         config = read_config(folder).editor
-        if isinstance(config, EditorConfig) and config.shape == settings.editor_shape and not config.shared_with:
+        if isinstance(config, EditorConfig) and config.shape.network == network and not config.shared_with:
             configs[name], accuracies[name] = (
                 config,
                 discriminator_accuracy(Parent.load(name, device).networks, corpus.dev),

@@ -49,7 +49,7 @@ def assemble(
     for number, plan in enumerate(plans):
         tokens = plan.reading.tokens
         rewrite = rewrites.get(number) or untouched(plan)
-        spliced = splice(source, tokens, rewrite.fills, plan.kept)
+        spliced = splice(source, tokens, rewrite.fills, plan.kept, rewrite.exact_case)
         start, end = tokens[0].start, tokens[-1].end
         parts += [source[done:start] if spliced.text else source[done:start].rstrip(" "), spliced.text]
         done = end
@@ -88,7 +88,7 @@ def _words(source: str, plan: Plan, rewrite: Rewrite, replacements: Mapping[int,
     for position, token in enumerate(tokens):
         if token.is_word:
             candidates = tuple(
-                Candidate(in_case_of(source, tokens, position, offer.text), offer.probability)
+                Candidate(in_case_of(source, tokens, position, offer.text, rewrite.exact_case), offer.probability)
                 for offer in rewrite.candidates.get(position, ())[:top_k]
             )
             gate, masked = probability(plan.reading.scores[position]), position in rewrite.candidates
