@@ -53,6 +53,8 @@ polite)
     train polite-1 --pairs runs/polite-1.csv --from detox --keep-meaning
     python "$here/select_pairs.py" polite --round 2 -o runs/polite-2.csv
     train polite-2 --pairs runs/polite-2.csv --from runs/polite-1
+    python "$here/select_pairs.py" polite --round 3 -o runs/polite-3.csv
+    train polite-3 --pairs runs/polite-3.csv --from runs/polite-2
     ;;
 *)
     echo "There is no bundled model $1." >&2

@@ -25,6 +25,8 @@ _OFFENSIVE_SHARE, _OFFENSIVE_COUNT = 0.6, 5
 _PARADETOX_PAIRS, _MAX_PARADETOX_EDITS = 4500, 4
 # This round of detox is given model-written rewrites of ParaDetox's texts, which need no sifting.
 _REWRITTEN_ROUND = 5
+# From this round of polite, a pair is shown again only if the words that it adds are among this many commonest.
+_CLOSE_ROUND, _STOCK_WORDS = 3, 80
 # By model and round: how many pairs of the named file, and of ours, are shown again.
 _REPLAYED = {
     ("sentiment", 2): (4500, 2500),
@@ -34,6 +36,7 @@ _REPLAYED = {
     ("detox", 4): (400, 4000),
     ("detox", 5): (4000, 2800),
     ("polite", 2): (0, 2500),
+    ("polite", 3): (0, 2500),
 }
 
 
@@ -75,6 +78,13 @@ def select_paradetox(pairs: pd.DataFrame) -> pd.DataFrame:
     return chosen.sample(min(len(chosen), _PARADETOX_PAIRS), random_state=0)
 
 
+def select_close(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Free paraphrase teaches a small model to garble the facts."""
+    added = pairs.rewrite.map(words).map(set) - pairs.text.map(words).map(set)
+    stock = set(added.explode().value_counts().index[:_STOCK_WORDS])
+    return pairs[added.map(stock.issuperset)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("name", choices=("sentiment", "detox", "polite"))
@@ -90,6 +100,8 @@ def main() -> None:
         public = select_flips(public, *_FLIP_LIMITS[arguments.round])
     elif arguments.name == "detox" and arguments.round < _REWRITTEN_ROUND:
         public = select_paradetox(public)
+    elif arguments.name == "polite" and arguments.round >= _CLOSE_ROUND:
+        earlier = [select_close(pd.concat(earlier, ignore_index=True))]
     parts = [public]
     if earlier:
         counts = _REPLAYED[arguments.name, arguments.round]

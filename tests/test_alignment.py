@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from amsf.editor.alignment import align
+from amsf.editor.alignment import align, reworded
 from amsf.editor.spelling import Capitals, spell
 from amsf.text.changes import changes
 from amsf.text.protection import protected_positions
@@ -78,6 +78,12 @@ def test_case_is_an_edit_for_an_editor_that_sees_it_all(text, rewrite, fills):
 
 def test_an_insertion_avoids_a_locked_word():
     assert fills_for(sentence_of("I recommend it"), "I don't recommend it", locked={1}) == {0: "I don't"}
+
+
+def test_a_stop_after_a_number_leaves_it_whole_but_a_stand_in_is_never_written():
+    assert not reworded(sentence_of("try after 2"), {2: "2?"})
+    assert reworded(sentence_of("try after 2"), {2: "2.5"}) == {2}
+    assert reworded(sentence_of("try www.example.com"), {1: "X?"}) == {1}
 
 
 def test_the_most_stylistic_word_takes_the_fill():

@@ -58,6 +58,11 @@ def align(
     return edits
 
 
+def reworded(sentence: Sentence, edit: Edit) -> set[int]:
+    """The positions whose own token the edit changes. A stop after a number or a name leaves that whole."""
+    return {position for position, fill in edit.items() if fill.rstrip(".!?") != sentence[position].text}
+
+
 def _replacement(
     sentence: Sentence, span: range, rewrite: str, written: Sequence[Token], scores: Sequence[float] | None
 ) -> Edit:

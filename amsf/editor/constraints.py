@@ -7,7 +7,7 @@ word is put in, and the editor writes the rest again from there. So what follows
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass
 
-from amsf.editor.alignment import align
+from amsf.editor.alignment import align, reworded
 from amsf.editor.network import Editor
 from amsf.editor.search import Request, Step
 from amsf.editor.spelling import Spelling
@@ -118,9 +118,9 @@ class _Limits:
             proposed |= edit
             written = {token.text for p, fill in edit.items() if tokens[p].editable for token in tokenize(fill)}
             unwritable = self._protected_words & written or _HALF_A_CHARACTER in "".join(edit.values())
-            if unwritable or self._protected & edit.keys():
+            if unwritable or self._protected & reworded(tokens, edit):
                 refused |= edit.keys()
-            elif self._locked & edit.keys():
+            elif self._locked & reworded(tokens, edit):
                 refused |= edit.keys() - self._masks  # the neighbours changed only to suit the whole edit
         last = len(tokens) - 1
         if proposed.get(last) == "" and tokens[last].key in SENTENCE_ENDS:

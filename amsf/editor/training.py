@@ -9,7 +9,7 @@ from itertools import pairwise
 import regex
 from torch.nn import functional
 
-from amsf.editor.alignment import align
+from amsf.editor.alignment import align, reworded
 from amsf.editor.network import Editor, Pieces
 from amsf.editor.output import COMMON_PIECES
 from amsf.editor.search import MAX_SOURCE_PIECES
@@ -40,7 +40,7 @@ def examples_of(editor: Editor, pairs: Iterable[Pair]) -> Iterator[Example]:
         edits = align(pair.source, spelling, editor.spell(pair.rewrite).text(), protected)
         fills = {position: fill for edit in edits for position, fill in edit.items()}
         example = Example(editor.pieces(spelling.text()), editor.pieces(spelling.text(fills)), pair.target)
-        if protected.isdisjoint(fills) and len(example) <= 2 * MAX_SOURCE_PIECES:
+        if protected.isdisjoint(reworded(pair.source, fills)) and len(example) <= 2 * MAX_SOURCE_PIECES:
             yield example
 
 

@@ -16,6 +16,7 @@ _BEFORE_EMPHASIS = regex.compile(
     r"|(?:look|smell|sound|seem|stay|remain)(?:s|ed)?|taste[sd]?|feels?|felt|smelt|gets?|got|bec[ao]mes?"
     r"|so|very|just|not|too|quite|pretty|super|rather|always|never|\w{3,}ly"
 )
+_NEVER_POSSESSIVE = frozenset("it that there here he she let what who where when why how".split())
 _HEADLINE_SHARE = 0.75
 
 
@@ -41,7 +42,7 @@ def _is_name(sentence: Sequence[Token], index: int, headline: bool) -> bool:
     if not _is_capitalised(token):
         return False
     stem, _, clitic = token.key.partition("'")
-    if clitic == "s" and stem not in {"it", "that", "there", "he", "she", "what", "here", "let", "who"}:
+    if clitic == "s" and stem not in _NEVER_POSSESSIVE:
         return True
     end = index + 1
     while end < len(sentence) and _is_capitalised(sentence[end]):
