@@ -127,6 +127,9 @@ def page(browser, url):
     page.on("dialog", lambda dialog: faults.append(dialog))
     page.on("console", lambda line: line.type == "error" and faults.append((line.text, line.location)))
 
+    # Gradio closes its stream as a page is left, and logs that as an error if a reply was still on its way.
+    page.add_init_script("addEventListener('beforeunload', () => (console.error = () => {}))")
+
     def refuse(route):
         faults.append(route.request.url)
         route.abort()
