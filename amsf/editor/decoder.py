@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from amsf.editor.constraints import Written, least_alphas, write
 from amsf.editor.network import Editor
-from amsf.editor.search import MAX_SOURCE_PIECES, Request, Step, complete, copy_log_probabilities
+from amsf.editor.search import MAX_SOURCE_PIECES, Request, Step, complete, copy_ceiling, copy_log_probabilities
 from amsf.editor.spelling import Spelling
 from amsf.editor.trust import TRUSTED, Signs, trust_of
 from amsf.paper.masking import Plan
@@ -20,6 +20,9 @@ from amsf.results import Candidate
 _SURE_MARGIN = 4.0
 # Where neither the gate nor the editor finds an opinion, the discriminator's lean is mostly one of topic.
 _FACT_STYLE = 0.5
+# Log-odds of a text's direction: past the first, the other is not tried. The second is the most that the discriminator
+# counts for where the editor finds nothing to turn its way.
+_SURE_ODDS, _UNEDITED_MARGIN = 3.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -59,30 +62,27 @@ class EditorDecoder:
         return rewrites
 
     def targets(self, readings: Sequence[Reading]) -> list[int]:
-        """The opposite of each text's style. Where the discriminator is unsure, or the editor finds nothing to turn
-        that way, the editor adds its evidence: the style in which it would rather leave the text alone."""
-        sources = [[self._source(sentence) for sentence in reading.sentences] for reading in readings]
-        odds = [reading.margin for reading in readings]
-        # Decoding will find these in the memo.
-        tried = {
-            index: [
-                (sentence, Request(source, int(odds[index] <= 0)))
-                for sentence, source in zip(reading.sentences, sources[index], strict=True)
-            ]
-            for index, reading in enumerate(readings)
-            if abs(odds[index]) >= ENOUGH_MARGIN
-        }
-        self._remember([asked for own in tried.values() for asked in own])
-        for index, own in list(tried.items()):
-            if all(request.source == tuple(step.piece for step in s.memo[request][:-1]) for s, request in own):
-                odds[index] = math.copysign(ENOUGH_MARGIN / 2, odds[index])
-                del tried[index]
-        doubtful = [(index, source) for index, own in enumerate(sources) if index not in tried for source in own]
-        both_ways = [source for _, source in doubtful for _ in (0, 1)]
-        scores = iter(copy_log_probabilities(self.editor, both_ways, [0, 1] * len(doubtful)))
-        for index, _ in doubtful:
-            odds[index] += -next(scores) + next(scores)
-        return [int(own <= 0) for own in odds]
+        """The opposite of each text's style. The discriminator proposes it, and the editor adds its evidence: the
+        style in which it would rather leave the text alone."""
+        targets = [int(reading.margin <= 0) for reading in readings]
+        asked = [
+            [(sentence, Request(self._source(sentence), target)) for sentence in reading.sentences]
+            for reading, target in zip(readings, targets, strict=True)
+        ]
+        self._remember([pair for own in asked for pair in own])  # decoding will find these in the memo
+        odds = [self._odds(reading, own) for reading, own in zip(readings, asked, strict=True)]
+        doubtful = [(i, request.source) for i, own in enumerate(asked) if odds[i] < _SURE_ODDS for _, request in own]
+        other_way = copy_log_probabilities(self.editor, [s for _, s in doubtful], [1 - targets[i] for i, _ in doubtful])
+        for (index, _), score in zip(doubtful, other_way, strict=True):
+            odds[index] += score
+        return [target if own >= 0 else 1 - target for target, own in zip(targets, odds, strict=True)]
+
+    def _odds(self, reading: Reading, asked: Sequence[tuple[SentenceReading, Request]]) -> float:
+        """The log-odds that a text needs these rewrites, before the editor has tried the other style."""
+        written = [((*request.source, self.editor.end_id), sentence.memo[request]) for sentence, request in asked]
+        edited = any(source != tuple(step.piece for step in steps) for source, steps in written)
+        margin = abs(reading.margin) if edited else min(abs(reading.margin), _UNEDITED_MARGIN)
+        return margin - sum(copy_ceiling(source, steps) for source, steps in written)
 
     def _source(self, sentence: SentenceReading) -> tuple[int, ...]:
         return tuple(self.editor.pieces(self.editor.spell(sentence.tokens).text())[:MAX_SOURCE_PIECES])

@@ -12,8 +12,8 @@ from itertools import islice
 import numpy as np
 
 from amsf.editor.network import Editor
+from amsf.paper.scoring import in_batches
 
-_BATCH_SENTENCES = 48
 # A pass of this many pieces costs little more than a pass of one. A full batch has no use for drafts.
 _PASS_PIECES = 32
 _ALTERNATIVES = 40
@@ -99,11 +99,13 @@ class _Row:
 
 def complete(editor: Editor, requests: Sequence[Request]) -> list[list[Step]]:
     """Each request's rewrite, ending with the editor's end piece."""
-    rows = [_Row(request, editor.end_id) for request in requests]
-    by_length = sorted(rows, key=lambda row: len(row.request.source))
-    for start in range(0, len(rows), _BATCH_SENTENCES):
-        _complete_batch(editor, by_length[start : start + _BATCH_SENTENCES])
-    return [row.steps for row in rows]
+
+    def run(indices: list[int]) -> list[list[Step]]:
+        rows = [_Row(requests[index], editor.end_id) for index in indices]
+        _complete_batch(editor, rows)
+        return [row.steps for row in rows]
+
+    return in_batches([request.source for request in requests], run)
 
 
 def _complete_batch(editor: Editor, rows: list[_Row]) -> None:
@@ -142,17 +144,27 @@ def _complete_batch(editor: Editor, rows: list[_Row]) -> None:
         unread = [[row.steps[-1].piece] for row in rows]
 
 
+def copy_ceiling(source: Sequence[int], steps: Sequence[Step]) -> float:
+    """The most that the log-probability of writing `source` can be, from a rewrite's steps up to its first edit."""
+    total = 0.0
+    for piece, step in zip(source, steps, strict=False):
+        if piece != step.piece:
+            return total + float(step.best_scores[step.best_pieces == piece].max(initial=step.best_scores[-1]))
+        total += step.log_probability
+    return total
+
+
 def copy_log_probabilities(editor: Editor, sources: Sequence[Sequence[int]], targets: Sequence[int]) -> list[float]:
     """How likely the editor is to leave each source as it is. Near 0 means that it has the target style."""
-    found = [0.0] * len(sources)
-    by_length = sorted(range(len(sources)), key=lambda index: len(sources[index]))
-    for start in range(0, len(sources), _BATCH_SENTENCES):
-        indices = by_length[start : start + _BATCH_SENTENCES]
+
+    def run(indices: list[int]) -> list[float]:
         batch = [sources[index] for index in indices]
         encoded = editor.encode(batch, [targets[index] for index in indices])
         states, _ = editor.decode(encoded, editor.padded([[*editor.opening, *source] for source in batch]))
-        choices = editor.output.choices(batch)
-        for index, source, row, own in zip(indices, batch, states, choices, strict=True):
+        found = []
+        for source, row, own in zip(batch, states, editor.output.choices(batch), strict=True):
             scores = editor.output.log_probabilities(row[None, 1 : len(source) + 2], own[None])[0]
-            found[index] = float(scores[own == editor.padded([[*source, editor.end_id]]).T].sum())
-    return found
+            found.append(float(scores[own == editor.padded([[*source, editor.end_id]]).T].sum()))
+        return found
+
+    return in_batches(sources, run)
