@@ -186,7 +186,8 @@ def test_a_gate_with_no_projection_trains_with_frozen_layers(corpus, tmp_path, m
 
     monkeypatch.setattr(pipeline, "train_cloze", kill)
     (config := tmp_path / "c.json").write_text(json.dumps({"architecture": {"gate": {"projection_size": None}}}))
-    assert main(["train", str(corpus), "-o", str(tmp_path / "m"), "--preset", "tiny", "--config", str(config)]) == 130
+    options = ["--preset", "tiny", "--method", "paper", "--config", str(config)]
+    assert main(["train", str(corpus), "-o", str(tmp_path / "m"), *options]) == 130
     assert read_losses(tmp_path / "m")[-1]["phase"] == "gate"
 
 
@@ -239,7 +240,8 @@ def test_whole_documents_become_their_opinionated_sentences(tmp_path):
                 rows.writerow(
                     [style.title() if number % 2 else f"{style} ", f"{facts[0]}<br /><br />{sentence} {facts[1]}"]
                 )
-    assert main(["train", str(tmp_path / "reviews.csv"), "-o", str(tmp_path / "model"), "--preset", "tiny"]) == 0
+    options = ["--preset", "tiny", "--method", "paper"]
+    assert main(["train", str(tmp_path / "reviews.csv"), "-o", str(tmp_path / "model"), *options]) == 0
     words = (tmp_path / "model" / "vocabulary.txt").read_text().split()
     assert words.index("rude") < (words.index("bus") if "bus" in words else len(words))
     assert AMSF.from_pretrained(tmp_path / "model").styles == ("gloomy", "sunny")

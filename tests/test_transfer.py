@@ -153,6 +153,15 @@ def test_masks_only_grow_with_alpha_and_stay_under_the_ceiling(yelp, text):
         earlier = masks
 
 
+def test_auto_alpha_masks_until_the_models_own_margin_is_reached(yelp, monkeypatch):
+    networks, counts = yelp._engine.networks, []
+    for margin in (-20, 20):
+        monkeypatch.setattr(networks, "architecture", dataclasses.replace(networks.architecture, auto_margin=margin))
+        result = yelp.transfer("The soup was bland, the room was dirty and our waiter was rude.", decoder="paper")
+        counts.append(sum(word.masked for word in result.words))
+    assert counts[0] == 1 and counts[1] >= 3
+
+
 @both_decoders
 @settings(max_examples=20)
 @given(text=reviews, alpha=st.sampled_from(["auto", 0.0, 0.3, 1.0]))

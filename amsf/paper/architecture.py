@@ -31,3 +31,4 @@ class Architecture:
     filler: Tuning
     word_correction_size: int  # rank of the output head's learnt correction
     keeps_meaning: bool = False  # the styles say one thing in two ways (toxic, neutral), and are not opposites
+    auto_margin: float = 2.0  # α auto adds masks until the discriminator gives the target these log-odds

@@ -24,12 +24,15 @@ def decode(networks: Networks, plans: Sequence[Plan], alpha: float | None, top_k
         return _fill(networks, plans, [plan.masks(alpha) for plan in plans], top_k)
     ladders = [sorted(set(plan.entries.values()))[:_MAX_AUTO_MASKS] or [0.0] for plan in plans]
     best: dict[int, Rewrite] = {}
+    unsettled, enough = list(range(len(plans))), networks.architecture.auto_margin
     for rung in range(_MAX_AUTO_MASKS):
-        unsettled = [i for i in range(len(plans)) if rung < len(ladders[i]) and not (i in best and best[i].trusted)]
         masks = [plans[index].masks(ladders[index][rung]) for index in unsettled]
         for index, rewrite in zip(unsettled, _fill(networks, [plans[i] for i in unsettled], masks, top_k), strict=True):
             if index not in best or toward(plans[index].target, rewrite.margin - best[index].margin) > 0:
                 best[index] = rewrite
+        unsettled = [
+            i for i in unsettled if rung + 1 < len(ladders[i]) and toward(plans[i].target, best[i].margin) < enough
+        ]
     return [best[index] for index in range(len(plans))]
 
 

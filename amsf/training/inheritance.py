@@ -58,7 +58,7 @@ def load_parent(settings: Settings, device: torch.device) -> Parent | None:
 
 def _sizes(architecture: Architecture) -> Architecture:
     gate = replace(architecture.gate, alpha_slope=0, cut=0, neutral_cut=0, neutral_slope=0)
-    return replace(architecture, gate=gate, keeps_meaning=False)
+    return replace(architecture, gate=gate, keeps_meaning=False, auto_margin=0)
 
 
 def starting_editor(
