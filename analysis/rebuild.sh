@@ -51,10 +51,10 @@ detox)
 polite)
     python "$here/select_pairs.py" polite -o runs/polite-1.csv
     train polite-1 --pairs runs/polite-1.csv --from detox --keep-meaning
-    python "$here/select_pairs.py" polite --round 2 -o runs/polite-2.csv
-    train polite-2 --pairs runs/polite-2.csv --from runs/polite-1
-    python "$here/select_pairs.py" polite --round 3 -o runs/polite-3.csv
-    train polite-3 --pairs runs/polite-3.csv --from runs/polite-2
+    for round in 2 3 4; do
+        python "$here/select_pairs.py" polite --round "$round" -o "runs/polite-$round.csv"
+        train "polite-$round" --pairs "runs/polite-$round.csv" --from "runs/polite-$((round - 1))"
+    done
     ;;
 *)
     echo "There is no bundled model $1." >&2
