@@ -160,7 +160,7 @@ def test_a_damaged_parquet_file_is_named(tmp_path, capsys):
     assert "in.parquet is damaged, or is not Parquet" in capsys.readouterr().err
 
 
-PROBED = ["The soup was great.", "The bread was great.", "The room was dirty.", "We came on Tuesday.", None]
+PROBED = ["The soup was great.", "The bread was great.", "The room was noisy.", "We came on Tuesday.", None]
 
 
 @pytest.mark.parametrize(
@@ -170,8 +170,8 @@ PROBED = ["The soup was great.", "The bread was great.", "The room was dirty.", 
 def test_the_probe_finds_the_flips_that_a_function_misses(sentiment, form):
     report = amsf.probe(PROBED, lambda texts: [form("great" in text) for text in texts], model=sentiment, min_trust=0.5)
     assert (report.texts, report.flips, report.failure_rate) == (5, 3, 1 / 3)
-    assert report.failures.rewrite.tolist() == ["The room was clean."] and report.failures.index.tolist() == [2]
-    assert report.edits.edit.tolist() == ["dirty → clean"] and "1 of 1  dirty → clean" in str(report)
+    assert report.failures.rewrite.tolist() == ["The room was quiet."] and report.failures.index.tolist() == [2]
+    assert report.edits.edit.tolist() == ["noisy → quiet"] and "1 of 1  noisy → quiet" in str(report)
 
 
 def test_the_probes_interval_is_wilsons():

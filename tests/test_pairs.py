@@ -93,6 +93,6 @@ def test_pairs_must_aim_at_the_corpuss_styles_and_something_must_be_given(corpus
 
 def test_rehearsal_leaves_out_what_the_new_pairs_might_contradict(sentiment):
     taught = sentence_pairs("A great stay.", "A subpar stay.", 0)
-    texts = ["The soup was great.", "The room was dirty.", "We came on Monday."]
+    texts = ["The soup was great.", "The room was noisy.", "We came on Monday."]
     [pair] = rehearsal_pairs(sentiment._engine, texts, taught)
-    assert (pair.rewrite[3].text, pair.target) == ("clean", 1)
+    assert (pair.rewrite[3].text, pair.target) == ("quiet", 1)

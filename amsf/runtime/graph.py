@@ -6,18 +6,22 @@ Here each piece has its own.
 Shapes: B sentences, L pieces, W the width.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from amsf.backbones.adapters import merged_weight
 
 # AVX2 adds two products in 16 bits, which weights of 7 bits cannot overflow.
 _WEIGHT_LEVELS = 63
 _INPUT_LEVELS, _INPUT_ZERO = 127, 128
+# How much of the inputs' unevenness the weights take on. Under half, since they have fewer bits.
+_DAMPING = 0.35
 _RUNTIME_DOMAIN = "com.microsoft"
 _RUNTIME_OPERATORS = {"BiasGelu", "MatMulIntegerToFloat", "MultiHeadAttention"}
 
@@ -33,7 +37,7 @@ class Graph:
 
     def __init__(self, network: nn.Module, run_sample: Callable[[], object]) -> None:
         """`run_sample` passes SAMPLE_TEXT through `network` in torch."""
-        self._peaks = _input_peaks(network, run_sample)
+        self._sizes = _input_sizes(network, run_sample)
         self._nodes: list[dict[str, Any]] = []
         self._constants: dict[str, np.ndarray] = {}
         self._inputs: list[str] = []
@@ -51,8 +55,8 @@ class Graph:
         """The input of `layer`, rounded once, times each of `weights` [out, in]."""
         # A few input channels run tens of times larger than the rest, and would leave them no precision.
         # So the inputs are damped, and the weights make up for it.
-        peaks = self._peaks[layer]
-        damping = (torch.cat(weights).abs().amax(0).clamp(min=1e-6) / peaks.clamp(min=peaks.median())).sqrt()
+        sizes = self._sizes[layer]
+        damping = _channel_sizes(torch.cat(weights)) ** (1 - _DAMPING) / sizes.clamp(min=sizes.median()) ** _DAMPING
         damped = self.node("Mul", states, damping)
         highest, lowest = (self.node(reduce, damped, np.array([-1])) for reduce in ("ReduceMax", "ReduceMin"))
         scale = self.node("Max", highest, self.node("Neg", lowest), np.float32(1e-20))
@@ -130,12 +134,18 @@ class Graph:
         return name
 
 
-def _input_peaks(network: nn.Module, run_sample: Callable[[], object]) -> dict[nn.Module, Tensor]:
-    """For each linear layer, adapted or not, the largest value [in] that each input channel takes."""
-    peaks = {}
+def _channel_sizes(rows: Tensor) -> Tensor:
+    """[N, in] → [in], the root mean square. A peak would follow one odd row, such as a sentence's first piece."""
+    return rows.square().mean(0).sqrt().clamp(min=1e-6)
+
+
+def _input_sizes(network: nn.Module, run_sample: Callable[[], object]) -> dict[nn.Module, Tensor]:
+    """For each linear layer, adapted or not, how large each input channel [in] runs beside a piece's largest."""
+    sizes = {}
 
     def note(layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
-        peaks[layer] = inputs[0].flatten(0, -2).abs().amax(0).clamp(min=1e-6)
+        pieces = inputs[0].flatten(0, -2)
+        sizes[layer] = _channel_sizes(functional.normalize(pieces, p=math.inf))
 
     hooks = [layer.register_forward_pre_hook(note) for layer in network.modules() if hasattr(layer, "in_features")]
     try:
@@ -143,4 +153,4 @@ def _input_peaks(network: nn.Module, run_sample: Callable[[], object]) -> dict[n
     finally:
         for hook in hooks:
             hook.remove()
-    return peaks
+    return sizes
