@@ -51,7 +51,7 @@ detox)
 polite)
     python "$here/select_pairs.py" polite -o runs/polite-1.csv
     train polite-1 --pairs runs/polite-1.csv --from detox --keep-meaning
-    for round in 2 3 4; do
+    for round in 2 3 4 5; do
         python "$here/select_pairs.py" polite --round "$round" -o "runs/polite-$round.csv"
         train "polite-$round" --pairs "runs/polite-$round.csv" --from "runs/polite-$((round - 1))"
     done

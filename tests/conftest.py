@@ -99,6 +99,11 @@ def detox():
 
 
 @pytest.fixture(scope="session")
+def polite():
+    return AMSF.from_pretrained("polite")
+
+
+@pytest.fixture(scope="session")
 def url(tiny_folder):
     app = serve(
         ["sentiment", str(tiny_folder)], prevent_thread_lock=True, inbrowser=False, quiet=True, server_name="127.0.0.1"

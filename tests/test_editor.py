@@ -162,6 +162,18 @@ def test_detox_rephrases_or_drops(detox, text, expected):
     assert detox.transfer(text).text == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Send me the PDF TODAY.", "Could you please send me the PDF today?"),
+        ("call me after 2", "Could you please call me after 2?"),
+        ("Thanks for waiting, Ana. Your VAT refund is on its way.",) * 2,
+    ],
+)
+def test_polite_mends_case_and_stops_and_leaves_courtesy_alone(polite, text, expected):
+    assert polite.transfer(text).text == expected
+
+
 def test_detox_is_uncertain_while_hostility_remains(detox):
     result = detox.transfer("This fucking plan came from a moron.", keep=["moron"])
     assert "fucking" not in result.text and result.status == "uncertain"
