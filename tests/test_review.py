@@ -82,6 +82,8 @@ def test_a_labelled_table_is_flipped_thinned_reviewed_by_keyboard_and_taught(pag
     page.reload()
     page.get_by_role("tab", name="Review").click()
     offered = card.locator(".offer").first.get_attribute("data-text")
+    # A quick hand presses the next key before the page hears that the card is drawn.
+    page.evaluate("() => { const { drawn } = amsfReview; amsfReview.drawn = () => setTimeout(drawn, 500); }")
     press("1", 3)
     press("e", 3)
     page.keyboard.press("Control+A")

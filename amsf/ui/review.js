@@ -2,16 +2,16 @@
 window.amsfReview = (() => {
   const SAVED = "amsf-review";
   const card = () => document.querySelector("#review-sheet .review");
-  let decision, waiting;
+  let decision, answered; // the card that a decision is under way for takes no other
 
   document.addEventListener("click", ({ target }) => {
     const button = target.closest?.(".review button");
-    if (!button || waiting) return;
+    if (!button || answered === card().dataset.for) return;
     const { action = "accept", text } = button.dataset;
     const box = card().querySelector("textarea");
     if (action === "edit") return box.focus();
     decision = { for: JSON.parse(card().dataset.for), action, text: text ?? box?.value };
-    waiting = true;
+    answered = card().dataset.for;
     document.querySelector("#review-send").click();
   });
 
@@ -32,8 +32,8 @@ window.amsfReview = (() => {
     drawn() {
       requestAnimationFrame(() =>
         requestAnimationFrame(() => {
-          waiting = false;
-          card()?.focus({ preventScroll: true });
+          answered = undefined;
+          if (!card()?.contains(document.activeElement)) card()?.focus({ preventScroll: true });
         }),
       );
     },
