@@ -33,6 +33,7 @@ _HEADER = """<header id="masthead"><h1>AMSF</h1>
 <p>Change a text’s style by changing as few words as possible, and see why.</p></header>"""
 _STUDY_TABS = {"α trade-off": alpha_tab, "Diversity": diversity_tab, "Consistency": consistency_tab, "Masks": masks_tab}
 _MAX_QUEUED = 256
+_REMEMBERED_REQUESTS = 100
 # Uploads and downloads are looked at this often, and deleted at this age; in seconds.
 _CLEANING = (600, 3600)
 _M_ARENA_MAX = -8  # glibc's malloc.h
@@ -63,6 +64,8 @@ def serve(
     if platform.libc_ver()[0] == "glibc":
         # Requests run on any of many threads, and each thread's own heap would keep the peak of a whole batch.
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    # After every request Gradio summarises all those that it remembers, by default 10,000, so replies would slow down.
+    os.environ.setdefault("GRADIO_ANALYTICS_MAX_EVENTS", str(_REMEMBERED_REQUESTS))
     # Two threads on MPS abort the process, and the app has many. Training has a process of its own.
     threaded_device = "cpu" if choose_device(device).type == "mps" else device
     app = _build(Shelf(models, threaded_device), Trainer(device) if train else None, on_gpu, public)
